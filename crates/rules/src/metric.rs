@@ -1,0 +1,132 @@
+use serde::{Deserialize, Serialize};
+
+/// The 2 × 2 table of a rule: numbers of rows, or sums of their weights.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counts {
+    /// Events that the rule flags.
+    pub tp: f64,
+    /// False alarms.
+    pub fp: f64,
+    /// Missed events.
+    #[serde(rename = "fn")]
+    pub fn_: f64,
+    /// Non-events that the rule clears.
+    pub tn: f64,
+}
+
+impl Counts {
+    /// All rows.
+    pub fn total(&self) -> f64 {
+        self.tp + self.fp + self.fn_ + self.tn
+    }
+
+    /// The share of events that are flagged; `None` without events.
+    pub fn sensitivity(&self) -> Option<f64> {
+        share(self.tp, self.tp + self.fn_)
+    }
+
+    /// The share of non-events that are cleared; `None` without non-events.
+    pub fn specificity(&self) -> Option<f64> {
+        share(self.tn, self.tn + self.fp)
+    }
+
+    /// The share of flagged rows that are events; `None` if no row is flagged.
+    pub fn precision(&self) -> Option<f64> {
+        share(self.tp, self.tp + self.fp)
+    }
+
+    /// The share of cleared rows that are non-events; `None` if no row is cleared.
+    pub fn negative_predictive_value(&self) -> Option<f64> {
+        share(self.tn, self.tn + self.fn_)
+    }
+
+    /// The share of rows that are flagged; `None` without rows.
+    pub fn flagged(&self) -> Option<f64> {
+        share(self.tp + self.fp, self.total())
+    }
+}
+
+fn share(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
+}
+
+/// What a rule is scored by. Higher is always better.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Metric {
+    /// The harmonic mean of precision and sensitivity.
+    #[default]
+    F1,
+    /// As F1, with sensitivity counted this many times as important as precision.
+    FBeta(f64),
+    /// The share of right answers.
+    Accuracy,
+    /// The mean of sensitivity and specificity.
+    BalancedAccuracy,
+    /// Matthews' correlation coefficient.
+    Mcc,
+    /// Minus the mean cost of a row.
+    Cost {
+        /// The cost of flagging a non-event.
+        false_alarm: f64,
+        /// The cost of clearing an event.
+        miss: f64,
+    },
+    /// Found events per row, less false alarms weighed by the odds of `threshold`.
+    NetBenefit {
+        /// The risk at which acting and not acting are equally good.
+        threshold: f64,
+    },
+}
+
+impl Metric {
+    /// The score of a 2 × 2 table. A ratio with nothing to divide by counts as 0.
+    pub fn score(&self, counts: &Counts) -> f64 {
+        let Counts { tp, fp, fn_, tn } = *counts;
+        let ratio = |part, whole| share(part, whole).unwrap_or(0.0);
+        match *self {
+            Self::F1 => ratio(2.0 * tp, 2.0 * tp + fp + fn_),
+            Self::FBeta(beta) => {
+                let hits = (1.0 + beta * beta) * tp;
+                ratio(hits, hits + beta * beta * fn_ + fp)
+            }
+            Self::Accuracy => ratio(tp + tn, counts.total()),
+            Self::BalancedAccuracy => (ratio(tp, tp + fn_) + ratio(tn, tn + fp)) / 2.0,
+            Self::Mcc => {
+                let margins = (tp + fp) * (tp + fn_) * (tn + fp) * (tn + fn_);
+                ratio(tp * tn - fp * fn_, margins.sqrt())
+            }
+            Self::Cost { false_alarm, miss } => {
+                0.0 - ratio(false_alarm * fp + miss * fn_, counts.total())
+            }
+            Self::NetBenefit { threshold } => {
+                ratio(tp - fp * threshold / (1.0 - threshold), counts.total())
+            }
+        }
+    }
+}
+
+/// Limits that a rule must meet on its training rows, as shares from 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Floors {
+    /// The least sensitivity.
+    pub min_sensitivity: Option<f64>,
+    /// The least specificity.
+    pub min_specificity: Option<f64>,
+    /// The least precision.
+    pub min_precision: Option<f64>,
+    /// The largest share of rows flagged.
+    pub max_flagged: Option<f64>,
+}
+
+impl Floors {
+    /// Whether `counts` meets every limit. An undefined share counts as 0.
+    pub fn met_by(&self, counts: &Counts) -> bool {
+        let reaches = |share: Option<f64>, floor: f64| share.unwrap_or(0.0) >= floor;
+        self.min_sensitivity.is_none_or(|floor| reaches(counts.sensitivity(), floor))
+            && self.min_specificity.is_none_or(|floor| reaches(counts.specificity(), floor))
+            && self.min_precision.is_none_or(|floor| reaches(counts.precision(), floor))
+            && self.max_flagged.is_none_or(|cap| counts.flagged().unwrap_or(0.0) <= cap)
+    }
+}

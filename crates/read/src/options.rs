@@ -1,0 +1,78 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use thumbrule_table::Kind;
+
+/// How to read a table. Whatever is left unset is worked out from the file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReadOptions {
+    /// The character between cells.
+    pub delimiter: Option<char>,
+    /// The decimal mark.
+    pub decimal: Option<Decimal>,
+    /// A text encoding by its usual name, such as `windows-1252`.
+    pub encoding: Option<String>,
+    /// Whether the table's first row names the columns.
+    pub header: Option<bool>,
+    /// How many rows stand above the table.
+    pub skip_rows: Option<usize>,
+    /// A workbook's sheet, by name or by number from 1.
+    pub sheet: Option<String>,
+    /// The file has a row for each measurement and a column for each sample.
+    pub transpose: bool,
+    /// A table with more columns for each sample, joined by sample name.
+    pub labels: Option<PathBuf>,
+    /// Columns to read as categories, whatever they look like.
+    pub category: Vec<String>,
+    /// More spellings of a blank: `-999` in any column, or `age=-999` in one.
+    pub missing_codes: Vec<String>,
+    /// The order in dates such as 01/02/2024.
+    pub date_order: Option<DateOrder>,
+    /// What a cell such as `<0.01` becomes in a column of numbers. Unset, it is an error.
+    pub censored: Option<Censored>,
+    /// The kinds that a saved model expects. Names that the file lacks are passed over.
+    pub kinds: BTreeMap<String, Kind>,
+    /// The levels that a saved model knows. Other spellings of one (`yes` for `Yes`) become it.
+    pub levels: BTreeMap<String, Vec<String>>,
+    /// Columns whose values name things, such as the target and the group. Their numbers keep
+    /// their spelling. Names that the file lacks are passed over.
+    pub label_columns: Vec<String>,
+    /// The only columns in use; the others are read as plain text and cause no error.
+    pub needed: Option<Vec<String>>,
+    /// Columns not in use. They stay in the table, but cause no error.
+    pub unused: Vec<String>,
+}
+
+/// The mark before a number's fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decimal {
+    /// 1,234.5
+    #[serde(alias = ".")]
+    Point,
+    /// 1.234,5
+    #[serde(alias = ",")]
+    Comma,
+}
+
+/// Which of day and month comes first in a date that ends with the year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    /// 31/12/2024
+    Dmy,
+    /// 12/31/2024
+    Mdy,
+}
+
+/// What to do with a measurement beyond a limit, such as `<0.01`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Censored {
+    /// Use the limit itself.
+    Limit,
+    /// Treat it as unknown.
+    Blank,
+}

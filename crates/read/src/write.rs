@@ -1,0 +1,39 @@
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+/// Writes CSV whose text stays text in a spreadsheet.
+#[derive(Debug)]
+pub struct CsvWriter<W: Write>(csv::Writer<W>);
+
+impl<W: Write> CsvWriter<W> {
+    /// Writes to `out`, through a buffer.
+    pub fn new(out: W) -> Self {
+        Self(csv::Writer::from_writer(out))
+    }
+
+    /// Writes one row. A cell that a spreadsheet would run gets an apostrophe in front.
+    pub fn row<S: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = S>) -> io::Result<()> {
+        for cell in cells {
+            self.0.write_field(inert(cell.as_ref()).as_bytes()).map_err(io_error)?;
+        }
+        self.0.write_record(None::<&[u8]>).map_err(io_error)
+    }
+
+    /// Writes what is still in the buffer.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// Keeps the kind of an I/O error, so that callers can tell a closed pipe.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => io::Error::other(error),
+    }
+}
+
+fn inert(cell: &str) -> Cow<'_, str> {
+    let formula = cell.len() > 1 && cell.starts_with(['=', '+', '-', '@', '\t', '\r']);
+    if formula && cell.parse::<f64>().is_err() { format!("'{cell}").into() } else { cell.into() }
+}

@@ -1,0 +1,62 @@
+//! How cells become coordinates. The training mean is the origin, so a blank is zero.
+
+use thumbrule_table::Categories;
+
+/// Maps the training range of a numeric column onto an interval of length one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Range {
+    low: f64,
+    high: f64,
+    mean: f64,
+    factor: f64,
+}
+
+impl Range {
+    /// New values stop this many ranges from the mean, which keeps their squares finite.
+    const FARTHEST: f64 = 1e6;
+
+    pub fn of(values: &[f64]) -> Self {
+        let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+        let (mut sum, mut known) = (0.0, 0_usize);
+        let weight = 1.0 / values.len() as f64;
+        for &value in values.iter().filter(|value| value.is_finite()) {
+            low = if value < low { value } else { low };
+            high = if value > high { value } else { high };
+            sum += value * weight;
+            known += 1;
+        }
+        if known == 0 {
+            return Self { low: 0.0, high: 0.0, mean: f64::NAN, factor: 0.0 };
+        }
+        let mean = (sum * (values.len() as f64 / known as f64)).clamp(low, high);
+        // Halves, because the difference of two finite numbers can overflow.
+        let factor = 0.5 / (0.5 * high - 0.5 * low);
+        Self { low, high, mean, factor: if factor.is_finite() { factor } else { 0.0 } }
+    }
+
+    /// The mean of the finite values, if there are any.
+    pub fn mean(&self) -> Option<f64> {
+        (!self.mean.is_nan()).then_some(self.mean)
+    }
+
+    /// An infinity stands at the end of the range.
+    #[inline(always)]
+    pub fn coordinate(&self, value: f64) -> f32 {
+        let end = if value > 0.0 { self.high } else { self.low };
+        let value = if value.is_infinite() { end } else { value };
+        let scaled = (0.5 * value - 0.5 * self.mean) * self.factor * 2.0;
+        if scaled.is_nan() { 0.0 } else { scaled.clamp(-Self::FARTHEST, Self::FARTHEST) as f32 }
+    }
+}
+
+/// Each level's share of those `rows` that are not blank: the column's one-hot mean.
+pub(crate) fn level_shares(labels: &Categories, rows: &[u32]) -> Vec<f64> {
+    let mut counts = vec![0.0; labels.levels().len()];
+    for &row in rows {
+        if let Some(count) = counts.get_mut(labels.codes()[row as usize] as usize) {
+            *count += 1.0;
+        }
+    }
+    let known = counts.iter().sum::<f64>().max(1.0);
+    counts.iter().map(|count| count / known).collect()
+}

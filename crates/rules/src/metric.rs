@@ -1,20 +1,50 @@
-use serde::{Deserialize, Serialize};
+use std::fmt;
+
+use serde::{Deserialize, Serialize, Serializer};
 
 /// The 2 × 2 table of a rule: numbers of rows, or sums of their weights.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Counts {
     /// Events that the rule flags.
+    #[serde(serialize_with = "plain")]
     pub tp: f64,
     /// False alarms.
+    #[serde(serialize_with = "plain")]
     pub fp: f64,
     /// Missed events.
-    #[serde(rename = "fn")]
+    #[serde(rename = "fn", serialize_with = "plain")]
     pub fn_: f64,
     /// Non-events that the rule clears.
+    #[serde(serialize_with = "plain")]
     pub tn: f64,
 }
 
+/// Writes a whole count as `12`, not `12.0`.
+fn plain<S: Serializer>(count: &f64, out: S) -> Result<S::Ok, S::Error> {
+    let whole = *count as u32;
+    if f64::from(whole) == *count { out.serialize_u32(whole) } else { out.serialize_f64(*count) }
+}
+
 impl Counts {
+    /// Counts one more row.
+    pub fn add(&mut self, event: bool, flagged: bool, weight: f64) {
+        *match (event, flagged) {
+            (true, true) => &mut self.tp,
+            (false, true) => &mut self.fp,
+            (true, false) => &mut self.fn_,
+            (false, false) => &mut self.tn,
+        } += weight;
+    }
+
+    /// The counts on the same rows of giving one answer to all.
+    #[must_use]
+    pub fn always(&self, yes: bool) -> Self {
+        let mut counts = Self::default();
+        counts.add(true, yes, self.tp + self.fn_);
+        counts.add(false, yes, self.fp + self.tn);
+        counts
+    }
+
     /// All rows.
     pub fn total(&self) -> f64 {
         self.tp + self.fp + self.fn_ + self.tn
@@ -43,6 +73,17 @@ impl Counts {
     /// The share of rows that are flagged; `None` without rows.
     pub fn flagged(&self) -> Option<f64> {
         share(self.tp + self.fp, self.total())
+    }
+}
+
+impl std::iter::Sum for Counts {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |a, b| Self {
+            tp: a.tp + b.tp,
+            fp: a.fp + b.fp,
+            fn_: a.fn_ + b.fn_,
+            tn: a.tn + b.tn,
+        })
     }
 }
 
@@ -102,6 +143,40 @@ impl Metric {
             Self::NetBenefit { threshold } => {
                 ratio(tp - fp * threshold / (1.0 - threshold), counts.total())
             }
+        }
+    }
+
+    /// The least and the greatest possible score.
+    pub fn range(&self) -> (f64, f64) {
+        match *self {
+            Self::Mcc => (-1.0, 1.0),
+            Self::Cost { false_alarm, miss } => (-false_alarm.max(miss), 0.0),
+            Self::NetBenefit { threshold } => (-threshold / (1.0 - threshold), 1.0),
+            _ => (0.0, 1.0),
+        }
+    }
+
+    /// Whether "always yes" scores higher than "always no" on the rows of `counts`.
+    pub fn prefers_yes(&self, counts: &Counts) -> bool {
+        self.score(&counts.always(true)) > self.score(&counts.always(false))
+    }
+
+    /// The better score of "always yes" and "always no" on the rows of `counts`.
+    pub fn baseline(&self, counts: &Counts) -> f64 {
+        self.score(&counts.always(self.prefers_yes(counts)))
+    }
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::F1 => f.write_str("F1"),
+            Self::FBeta(beta) => write!(f, "F{beta}"),
+            Self::Accuracy => f.write_str("accuracy"),
+            Self::BalancedAccuracy => f.write_str("balanced accuracy"),
+            Self::Mcc => f.write_str("MCC"),
+            Self::Cost { .. } => f.write_str("minus cost per row"),
+            Self::NetBenefit { .. } => f.write_str("net benefit"),
         }
     }
 }

@@ -1,0 +1,147 @@
+//! One dimension of the search's histogram: a few bins of rows, from which several splits can be
+//! summed. A numeric column fills an axis; small columns share one.
+
+use std::ops::Range;
+
+use super::sample::ones;
+use super::space::{Side, Space};
+
+/// Two axes make a histogram that stays in the first-level cache.
+pub(super) const MAX_BINS: usize = 16;
+pub(super) const MAX_SPLITS: usize = 30;
+/// A slot of the sums that is always zero.
+pub(super) const ZERO: u8 = 31;
+
+/// `sums[to] = sums[from] ± bins[bin]`, where `from` is [`ZERO`] or the slot written just before.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Addition {
+    pub from: u8,
+    pub to: u8,
+    pub bin: u8,
+    pub subtract: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Axis {
+    /// The splits' places in the tour.
+    pub positions: Range<usize>,
+    pub scope: u32,
+    pub bins: usize,
+    pub bin_of_row: Vec<u8>,
+    pub fullest_bin: usize,
+    /// Fills slot `n` with the sum for split `n`, and the slot after the last with all bins.
+    pub program: Vec<Addition>,
+}
+
+/// The rows of an axis being built, grouped by their answers to its splits.
+#[derive(Clone)]
+struct Draft {
+    splits: usize,
+    /// Each bin's rows, and the splits that hold them.
+    bins: Vec<(Vec<u64>, u32)>,
+}
+
+impl Draft {
+    fn empty(space: &Space) -> Self {
+        Self { splits: 0, bins: vec![(space.scope(0).to_vec(), 0)] }
+    }
+
+    /// This draft with more splits, if they fit.
+    fn with(&self, space: &Space, sides: &[Side]) -> Option<Self> {
+        let mut draft = self.clone();
+        for &side in sides {
+            for index in 0..draft.bins.len() {
+                let (rows, holders) = &mut draft.bins[index];
+                let inside: Vec<u64> =
+                    rows.iter().zip(space.rows_of(side)).map(|(a, b)| a & b).collect();
+                if inside == *rows {
+                    *holders |= 1 << draft.splits;
+                } else if inside.iter().any(|&word| word != 0) {
+                    rows.iter_mut().zip(&inside).for_each(|(rows, inside)| *rows ^= inside);
+                    let holders = *holders | 1 << draft.splits;
+                    draft.bins.push((inside, holders));
+                }
+            }
+            draft.splits += 1;
+            if draft.bins.len() > MAX_BINS || draft.splits > MAX_SPLITS {
+                return None;
+            }
+        }
+        Some(draft)
+    }
+
+    fn finish(self, space: &Space, start: usize, scope: u32) -> Axis {
+        let mut bin_of_row = vec![0; space.sample.len()];
+        let mut sizes = vec![0; self.bins.len()];
+        for (bin, (rows, _)) in self.bins.iter().enumerate() {
+            ones(rows.iter().copied()).for_each(|row| {
+                bin_of_row[row as usize] = bin as u8;
+                sizes[bin] += 1;
+            });
+        }
+        Axis {
+            positions: start..start + self.splits,
+            scope,
+            bins: self.bins.len(),
+            bin_of_row,
+            fullest_bin: (0..sizes.len()).max_by_key(|&bin| sizes[bin]).unwrap_or(0),
+            program: self.program(),
+        }
+    }
+
+    fn program(&self) -> Vec<Addition> {
+        let mut program = Vec::new();
+        let (mut from, mut held) = (ZERO, 0_u64);
+        for slot in 0..=self.splits {
+            let holds = |bin: &usize| slot == self.splits || self.bins[*bin].1 >> slot & 1 == 1;
+            let wanted: u64 = (0..self.bins.len()).filter(holds).map(|bin| 1 << bin).sum();
+            if wanted == held || wanted.count_ones() <= (wanted ^ held).count_ones() {
+                (from, held) = (ZERO, 0);
+            }
+            for bin in ones([wanted ^ held]) {
+                let (to, subtract) = (slot as u8, held >> bin & 1 == 1);
+                program.push(Addition { from, to, bin: bin as u8, subtract });
+                from = to;
+            }
+            held = wanted;
+        }
+        program
+    }
+}
+
+impl Axis {
+    /// Axes for consecutive `groups` of splits of one scope, the first at position `start`.
+    /// A group is divided only if it is too large for an axis of its own.
+    pub fn pack(space: &Space, mut start: usize, groups: &[Vec<Side>]) -> Vec<Self> {
+        let scope = space.split_of(groups[0][0]).scope;
+        let empty = Draft::empty(space);
+        let mut drafts: Vec<Draft> = Vec::new();
+        let mut place = |sides: &[Side]| {
+            match drafts.last_mut().and_then(|last| Some((last.with(space, sides)?, last))) {
+                Some((grown, last)) => *last = grown,
+                None => drafts.push(empty.with(space, sides)?),
+            }
+            Some(())
+        };
+        for group in groups {
+            if place(group).is_none() {
+                group.iter().for_each(|&side| place(&[side]).expect("one split fits an axis"));
+            }
+        }
+        let finish = |draft: Draft| {
+            let axis = draft.finish(space, start, scope);
+            start = axis.positions.end;
+            axis
+        };
+        drafts.into_iter().map(finish).collect()
+    }
+
+    /// An axis whose one split holds no row.
+    pub fn none(space: &Space) -> Self {
+        Draft { splits: 1, ..Draft::empty(space) }.finish(space, 0, 0)
+    }
+
+    pub fn splits(&self) -> usize {
+        self.positions.len()
+    }
+}

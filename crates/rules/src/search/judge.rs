@@ -1,0 +1,214 @@
+//! Exact scoring of the few subsets that pass the bounds. Only this puts rules in the ranking.
+
+use std::cmp::Ordering;
+use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
+
+use super::MAX_CONDITIONS;
+use super::ranking::{Candidate, Ranking, SmallSet};
+use super::sample::Cells;
+use super::score::{Goal, Score, Tally};
+use super::shapes::{MAX_FUNCTIONS, Shapes, partitions};
+use super::space::{Side, Space};
+
+/// The search for the rules of one size, shared by all threads.
+pub(super) struct Judge<'a> {
+    pub space: &'a Space,
+    pub size: usize,
+    pub goal: Goal,
+    /// How many of the required columns a rule must use.
+    pub required: usize,
+    pub shapes: &'static Shapes,
+    ranking: RwLock<Ranking>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(space: &'a Space, size: usize, required: usize, ranking: Ranking) -> Self {
+        let (goal, shapes) = (ranking.goal, Shapes::of_size(size));
+        Self { space, size, goal, required, shapes, ranking: RwLock::new(ranking) }
+    }
+
+    pub fn ranking(&self) -> RwLockReadGuard<'_, Ranking> {
+        self.ranking.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The splits behind a rule, as the sides that it uses.
+    pub fn sides_of(&self, candidate: &Candidate) -> SmallSet {
+        let side = |&number: &u32| self.space.conditions[number as usize].side;
+        SmallSet::sorted(candidate.conditions.iter().map(side))
+    }
+
+    /// The columns of any rule over `sides`, unless one of the splits has a choice of columns.
+    #[inline]
+    pub fn columns_of(&self, sides: &[Side]) -> Option<SmallSet> {
+        let splits = || sides.iter().map(|&side| self.space.split_of(side));
+        splits().all(|split| !split.shared).then(|| SmallSet::distinct(splits().map(|s| s.column)))
+    }
+
+    pub fn permits(&self, columns: &SmallSet) -> bool {
+        let constraints = &self.space.constraints;
+        constraints.is_free()
+            || constraints.required_among(columns) >= self.required && constraints.affords(columns)
+    }
+
+    /// The rule that any rule over splits with these columns must beat.
+    pub fn bar_for(&self, columns: Option<&SmallSet>) -> Option<Candidate> {
+        let ranking = self.ranking();
+        columns.map_or(ranking.bar(), |columns| ranking.bar_for(columns)).copied()
+    }
+
+    /// Ranks the rules over `sides`. Bit `n` of `negations` asks for those that take the other
+    /// side of the splits marked by the bits of `n`.
+    pub fn consider(&self, sides: &[Side], negations: u32) {
+        let columns = self.columns_of(sides);
+        let mut cells = None;
+        for negation in (0..1 << self.size).filter(|negation| negations >> negation & 1 == 1) {
+            let mut chosen = [0; MAX_CONDITIONS];
+            for (variable, side) in sides.iter().enumerate() {
+                chosen[variable] = side ^ (negation as u32 >> variable & 1);
+            }
+            let chosen = &chosen[..self.size];
+            if !self.has_conditions_for(chosen) {
+                continue;
+            }
+            let bar = self.bar_for(columns.as_ref());
+            if bar.is_some_and(|bar| self.can_only_lose_a_tie(chosen, columns, &bar)) {
+                continue;
+            }
+            let cells: &Cells = cells.get_or_insert_with(|| self.space.cells(sides));
+            let cells = std::array::from_fn(|cell| cells[cell ^ negation]);
+            for (formula, score) in self.best_formulas(&cells, bar.map(|bar| bar.score)) {
+                Naming { judge: self, sides: chosen, formula, score }.offer_all();
+            }
+        }
+    }
+
+    /// Each condition is used once, so a side that repeats needs as many conditions.
+    fn has_conditions_for(&self, sides: &[Side]) -> bool {
+        let uses = |side| sides.iter().filter(|&&other| other == side).count();
+        sides.iter().all(|&side| self.space.conditions_of(side).len() >= uses(side))
+    }
+
+    /// On separable data millions of rules are perfect, and their names alone rule most out.
+    fn can_only_lose_a_tie(
+        &self,
+        sides: &[Side],
+        columns: Option<SmallSet>,
+        bar: &Candidate,
+    ) -> bool {
+        let same_rows = sides.iter().all(|&side| self.space.split_of(side).scope == 0)
+            && bar.score.covered == self.space.sample.total;
+        if !(same_rows && bar.score.is_perfect()) {
+            return false;
+        }
+        let first = SmallSet::sorted(sides.iter().map(|&side| self.space.conditions_of(side)[0]));
+        let sole = sides.iter().map(|&side| self.space.split_of(side)).filter(|s| !s.shared);
+        let fewest = columns.unwrap_or_else(|| SmallSet::distinct(sole.map(|s| s.column))).len();
+        (fewest, first, 0) > bar.tie_break()
+    }
+
+    /// The formulas, all of one score, that are best among those that earn every condition and
+    /// reach `bar`.
+    fn best_formulas(&self, cells: &Cells, mut bar: Option<Score>) -> Vec<(usize, Score)> {
+        let mut flagged = [Tally::default(); MAX_FUNCTIONS];
+        for (index, growth) in self.shapes.growths.iter().enumerate() {
+            flagged[index + 1] = flagged[growth.from as usize] + cells[growth.cell as usize];
+        }
+        let covered = flagged[self.shapes.growths.len()];
+        let mut best = Vec::new();
+        if !self.space.covers_enough(covered) {
+            return best;
+        }
+        let score_of = |function: usize| self.goal.score(flagged[function], covered);
+        for (index, formula) in self.shapes.formulas.iter().enumerate() {
+            let Some(score) = score_of(formula.function) else { continue };
+            if bar.is_some_and(|bar| score.value < bar.value - self.goal.tolerance) {
+                continue;
+            }
+            let is_lower = |&function: &usize| {
+                score_of(function).is_none_or(|fixed| self.goal.compare(&fixed, &score).is_lt())
+            };
+            if !formula.restrictions.iter().all(is_lower) {
+                continue;
+            }
+            match bar.map_or(Ordering::Greater, |bar| self.goal.compare(&score, &bar)) {
+                Ordering::Less => continue,
+                Ordering::Equal => {}
+                Ordering::Greater => best.clear(),
+            }
+            bar = Some(score);
+            best.push((index, score));
+        }
+        best
+    }
+}
+
+/// One formula over splits, to be offered under every choice of conditions that could rank.
+/// Copies of columns multiply the choices, so they are tried in the order that breaks ties.
+struct Naming<'a> {
+    judge: &'a Judge<'a>,
+    sides: &'a [Side],
+    formula: usize,
+    score: Score,
+}
+
+type Conditions = [u32; MAX_CONDITIONS];
+
+impl Naming<'_> {
+    fn offer_all(&self) {
+        static GROUPINGS: LazyLock<Vec<Vec<Vec<Vec<usize>>>>> = LazyLock::new(|| {
+            (0..=MAX_CONDITIONS).map(|size| partitions(&(0..size).collect::<Vec<_>>())).collect()
+        });
+        let mut first = [u32::MAX; MAX_CONDITIONS];
+        for (slot, &side) in first.iter_mut().zip(self.sides) {
+            *slot = self.judge.space.conditions_of(side)[0];
+        }
+        if self.sides.iter().all(|&side| self.judge.space.conditions_of(side).len() == 1) {
+            return self.offer(first);
+        }
+        for groups in &GROUPINGS[self.sides.len()] {
+            self.choose(groups, groups.len(), first);
+        }
+    }
+
+    /// Gives each group of variables one column. Variables still to choose hold their first
+    /// condition, so `conditions` is at least as good as any completion.
+    fn choose(&self, groups: &[Vec<usize>], columns: usize, mut conditions: Conditions) {
+        let Some((group, later)) = groups.split_first() else { return self.offer(conditions) };
+        let space = self.judge.space;
+        let column_of = |number: u32| space.conditions[number as usize].column;
+        'columns: for &leader in space.conditions_of(self.sides[group[0]]) {
+            for &variable in group {
+                let choices = space.conditions_of(self.sides[variable]);
+                match choices.binary_search_by_key(&column_of(leader), |&n| column_of(n)) {
+                    Ok(found) => conditions[variable] = choices[found],
+                    Err(_) => continue 'columns,
+                }
+            }
+            let loses_to = |bar: Candidate| {
+                let by_names = || (columns, SmallSet::sorted(conditions), 0).cmp(&bar.tie_break());
+                self.judge.goal.compare(&bar.score, &self.score).then_with(by_names).is_gt()
+            };
+            if self.judge.bar_for(None).is_some_and(loses_to) {
+                break;
+            }
+            self.choose(later, columns, conditions);
+        }
+    }
+
+    fn offer(&self, conditions: Conditions) {
+        let (judge, size) = (self.judge, self.sides.len());
+        let column_of = |&number: &u32| judge.space.conditions[number as usize].column;
+        let columns = SmallSet::distinct(conditions[..size].iter().map(column_of));
+        let distinct = SmallSet::distinct(conditions);
+        if distinct.len() < size || !judge.permits(&columns) {
+            return;
+        }
+        let mut order = [0, 1, 2, 3];
+        order.sort_unstable_by_key(|&variable| conditions[variable]);
+        let formula = judge.shapes.renamed(self.formula, &order[..size]);
+        let candidate = Candidate { score: self.score, columns, conditions: distinct, formula };
+        if judge.ranking().would_take(&candidate) {
+            judge.ranking.write().unwrap_or_else(PoisonError::into_inner).offer(candidate);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Thirty-two integers handled at once, in 16 or 32 bits, on any instruction set.
+//!
+//! A lane belongs to one split and sums the gains of its rows less the gains of the other rows.
+//! Lane 0 holds every row, so it carries the plain sum.
+
+use std::marker::PhantomData;
+use std::ops::{Add, Sub};
+
+use fearless_simd::{Select, i16x32, i32x16, prelude::*};
+
+pub(super) const LANES: usize = 32;
+
+pub(super) type Narrow<S> = Vectors<S, i16x32<S>, 1>;
+pub(super) type Wide<S> = Vectors<S, i32x16<S>, 2>;
+
+pub(super) trait Element: Copy + Default + Into<i64> {
+    fn truncated(value: i32) -> Self;
+}
+
+impl Element for i16 {
+    #[inline(always)]
+    fn truncated(value: i32) -> Self {
+        value as i16
+    }
+}
+
+impl Element for i32 {
+    #[inline(always)]
+    fn truncated(value: i32) -> Self {
+        value
+    }
+}
+
+pub(super) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> {
+    type Simd: Simd;
+    type Element: Element;
+
+    fn splat(simd: Self::Simd, value: i32) -> Self;
+    fn load(simd: Self::Simd, values: &[Self::Element]) -> Self;
+    /// `gain` in the lanes marked by `members`, and its negative in the others.
+    fn signed(simd: Self::Simd, members: u32, gain: i32) -> Self;
+    /// Lane 0 in every lane.
+    fn plain(self) -> Self;
+    fn abs(self) -> Self;
+    fn max(self, other: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    /// Half the sum of two numbers of equal parity, without overflow.
+    fn midpoint(self, other: Self) -> Self;
+    fn lane(&self, lane: usize) -> i64;
+    fn largest(self) -> i64;
+    /// The lanes that reach `threshold`, which must fit a lane.
+    fn reaching(self, threshold: i32) -> u32;
+    /// Writes the lanes marked by `chosen` to the start of `out`, which has room for all lanes.
+    fn pack(self, chosen: u32, out: &mut [Self::Element]);
+
+    /// The sum of the absolute gains of the cells that each lane's split makes of `octants`.
+    #[inline(always)]
+    fn spread(octants: &[Self; 8]) -> Self {
+        // |inside| + |outside| is the larger of |inside − outside| and |inside + outside|.
+        let mut parts = *octants;
+        for part in &mut parts {
+            *part = part.abs().max(part.abs().plain());
+        }
+        let [a, b, c, d, e, f, g, h] = parts;
+        ((a + b) + (c + d)) + ((e + f) + (g + h))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Vectors<S, V, const N: usize>([V; N], PhantomData<S>);
+
+/// Applies an expression to each vector. A closure might not be inlined, and would then lose
+/// the instruction set.
+macro_rules! each {
+    ($from:expr, |$index:pat_param, $vector:ident| $value:expr) => {{
+        let mut result = $from;
+        for ($index, slot) in result.0.iter_mut().enumerate() {
+            let $vector = *slot;
+            *slot = $value;
+        }
+        result
+    }};
+}
+
+impl<S: Simd, V: SimdInt<S>, const N: usize> Add for Vectors<S, V, N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        each!(self, |index, vector| vector + other.0[index])
+    }
+}
+
+impl<S: Simd, V: SimdInt<S>, const N: usize> Sub for Vectors<S, V, N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        each!(self, |index, vector| vector - other.0[index])
+    }
+}
+
+impl<S: Simd, V: SimdInt<S, Element: Element>, const N: usize> Lanes for Vectors<S, V, N> {
+    type Simd = S;
+    type Element = V::Element;
+
+    #[inline(always)]
+    fn splat(simd: S, value: i32) -> Self {
+        Self([V::splat(simd, Element::truncated(value)); N], PhantomData)
+    }
+
+    #[inline(always)]
+    fn load(simd: S, values: &[V::Element]) -> Self {
+        each!(Self::splat(simd, 0), |index, _zero| {
+            V::from_slice(simd, &values[index * V::LEN..][..V::LEN])
+        })
+    }
+
+    #[inline(always)]
+    fn signed(simd: S, members: u32, gain: i32) -> Self {
+        each!(Self::splat(simd, gain), |index, gain| {
+            let mask = V::Mask::from_bitmask(simd, u64::from(members >> (index * V::LEN)));
+            mask.select(gain, V::splat(simd, Element::truncated(0)) - gain)
+        })
+    }
+
+    #[inline(always)]
+    fn plain(self) -> Self {
+        Self([V::splat(self.0[0].token(), self.0[0][0]); N], PhantomData)
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        each!(self, |_, vector| vector.abs())
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        each!(self, |index, vector| vector.max(other.0[index]))
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        each!(self, |index, vector| vector.min(other.0[index]))
+    }
+
+    #[inline(always)]
+    fn midpoint(self, other: Self) -> Self {
+        each!(self, |index, vector| (vector & other.0[index]) + ((vector ^ other.0[index]) >> 1))
+    }
+
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> i64 {
+        self.0[lane / V::LEN][lane % V::LEN].into()
+    }
+
+    #[inline(always)]
+    fn largest(self) -> i64 {
+        self.0[0].max(self.0[N - 1]).reduce_max().into()
+    }
+
+    #[inline(always)]
+    fn reaching(self, threshold: i32) -> u32 {
+        let threshold = Self::splat(self.0[0].token(), threshold).0[0];
+        let mut lanes = 0;
+        for (index, vector) in self.0.into_iter().enumerate() {
+            lanes |= (vector.simd_ge(threshold).to_bitmask() as u32) << (index * V::LEN);
+        }
+        lanes
+    }
+
+    #[inline(always)]
+    fn pack(self, chosen: u32, out: &mut [V::Element]) {
+        for (index, vector) in self.0.into_iter().enumerate() {
+            let skipped = index * V::LEN;
+            let mask = V::Mask::from_bitmask(vector.token(), u64::from(chosen >> skipped));
+            let start = (chosen & ((1 << skipped) - 1)).count_ones() as usize;
+            vector.compress(mask).store_slice(&mut out[start..start + V::LEN]);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The best rules of one size, one for each set of columns.
+
+use std::cmp::Ordering;
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::MAX_CONDITIONS;
+use super::score::{Goal, Score};
+
+/// Up to four numbers, ascending, padded with `u32::MAX`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct SmallSet([u32; MAX_CONDITIONS]);
+
+impl SmallSet {
+    /// Keeps repeats.
+    #[inline]
+    pub fn sorted(numbers: impl IntoIterator<Item = u32>) -> Self {
+        let mut set = [u32::MAX; MAX_CONDITIONS];
+        set.iter_mut().zip(numbers).for_each(|(slot, number)| *slot = number);
+        for (a, b) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
+            (set[a], set[b]) = (set[a].min(set[b]), set[a].max(set[b]));
+        }
+        Self(set)
+    }
+
+    #[inline]
+    pub fn distinct(numbers: impl IntoIterator<Item = u32>) -> Self {
+        let Self(set) = Self::sorted(numbers);
+        let unless_repeated =
+            |i: usize| if i > 0 && set[i] == set[i - 1] { u32::MAX } else { set[i] };
+        Self::sorted((0..MAX_CONDITIONS).map(unless_repeated))
+    }
+}
+
+impl std::ops::Deref for SmallSet {
+    type Target = [u32];
+
+    #[inline]
+    fn deref(&self) -> &[u32] {
+        &self.0[..self.0.iter().filter(|&&number| number != u32::MAX).count()]
+    }
+}
+
+/// A rule in which every condition earns its place.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Candidate {
+    pub score: Score,
+    pub columns: SmallSet,
+    pub conditions: SmallSet,
+    /// The formula over `conditions`, in their order.
+    pub formula: usize,
+}
+
+impl Candidate {
+    /// Among equal scores the least of these wins.
+    pub fn tie_break(&self) -> (usize, SmallSet, usize) {
+        (self.columns.len(), self.conditions, self.formula)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Ranking {
+    pub goal: Goal,
+    capacity: usize,
+    best_first: Vec<Candidate>,
+    by_columns: HashMap<SmallSet, Candidate>,
+}
+
+impl Ranking {
+    pub fn new(goal: Goal, capacity: usize, from: impl IntoIterator<Item = Candidate>) -> Self {
+        let (best_first, by_columns) = Default::default();
+        let mut ranking = Self { goal, capacity, best_first, by_columns };
+        from.into_iter().for_each(|candidate| ranking.offer(candidate));
+        ranking
+    }
+
+    pub fn best_first(&self) -> &[Candidate] {
+        &self.best_first
+    }
+
+    /// The rule that any newcomer must beat; `None` while there is room.
+    pub fn bar(&self) -> Option<&Candidate> {
+        self.best_first.get(self.capacity - 1)
+    }
+
+    /// The rule that a newcomer with these columns must beat.
+    pub fn bar_for(&self, columns: &SmallSet) -> Option<&Candidate> {
+        self.by_columns.get(columns).or(self.bar())
+    }
+
+    pub fn would_take(&self, candidate: &Candidate) -> bool {
+        self.bar_for(&candidate.columns).is_none_or(|bar| self.order(candidate, bar).is_lt())
+    }
+
+    pub fn offer(&mut self, candidate: Candidate) {
+        if !self.would_take(&candidate) {
+            return;
+        }
+        if let Some(beaten) = self.bar_for(&candidate.columns).copied() {
+            self.best_first.remove(self.place_of(&beaten));
+            self.by_columns.remove(&beaten.columns);
+        }
+        self.best_first.insert(self.place_of(&candidate), candidate);
+        self.by_columns.insert(candidate.columns, candidate);
+    }
+
+    fn place_of(&self, candidate: &Candidate) -> usize {
+        self.best_first.partition_point(|other| self.order(other, candidate).is_lt())
+    }
+
+    /// `Less` means that `a` is the better.
+    fn order(&self, a: &Candidate, b: &Candidate) -> Ordering {
+        self.goal.compare(&b.score, &a.score).then_with(|| a.tie_break().cmp(&b.tie_break()))
+    }
+}

@@ -1,0 +1,188 @@
+//! The training rows, and sets of them as bits.
+
+use fearless_simd::{Level, dispatch, prelude::*, u64x8};
+
+use super::score::Tally;
+use super::{MAX_CONDITIONS, Problem, SearchError};
+
+/// Bitsets are padded to whole vectors of this many words.
+const CHUNK: usize = 8;
+
+/// The rows of each pattern of answers to four splits.
+pub(super) type Cells = [Tally; 1 << MAX_CONDITIONS];
+
+/// The training rows with the events first. A row's place here is its bit in every bitset.
+#[derive(Debug)]
+pub(super) struct Sample {
+    /// Each place's row in the table.
+    pub rows: Vec<u32>,
+    /// How many places hold events.
+    pub events: usize,
+    /// Whole units, so that sums do not depend on their order. `None` when all are equal.
+    pub weights: Option<Vec<u64>>,
+    /// The user's weight of one unit.
+    pub unit: f64,
+    pub total: Tally,
+    pub level: Level,
+    /// The bitsets of the events and of the other rows.
+    classes: [Vec<u64>; 2],
+}
+
+impl Sample {
+    pub fn new(problem: &Problem<'_>) -> Result<Self, SearchError> {
+        let weight = |row: u32| problem.weights.map_or(1.0, |weights| weights[row as usize]);
+        if let Some(&row) = problem.rows.iter().find(|&&row| !(0.0..1e100).contains(&weight(row))) {
+            return Err(SearchError::Weight { row: row as usize + 1, weight: weight(row) });
+        }
+        let counted = problem.rows.iter().filter(|&&row| weight(row) > 0.0);
+        let (mut rows, others): (Vec<u32>, Vec<u32>) =
+            counted.partition(|&&row| problem.events[row as usize]);
+        let events = rows.len();
+        rows.extend(others);
+        let (weights, unit) = match problem.weights {
+            Some(_) => whole_units(&rows.iter().map(|&row| weight(row)).collect::<Vec<_>>()),
+            None => (None, 1.0),
+        };
+        let classes = [0..events, events..rows.len()].map(|class| bitset(rows.len(), class));
+        let total = Tally::default();
+        let mut sample = Self { rows, events, weights, unit, total, level: Level::new(), classes };
+        sample.total = (0..sample.len()).map(|place| sample.tally_of(place)).sum();
+        Ok(sample)
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The length of every bitset.
+    pub fn words(&self) -> usize {
+        self.classes[0].len()
+    }
+
+    #[inline]
+    pub fn weight(&self, place: usize) -> u64 {
+        self.weights.as_ref().map_or(1, |weights| weights[place])
+    }
+
+    #[inline]
+    pub fn tally_of(&self, place: usize) -> Tally {
+        let weight = self.weight(place);
+        let events = if place < self.events { weight } else { 0 };
+        Tally { events, others: weight - events }
+    }
+
+    pub fn tally(&self, bits: &[u64]) -> Tally {
+        self.cells(&[], &[bits])[0]
+    }
+
+    /// Counts the rows that are in every bitset of `within`, by their answers to `splits`.
+    pub fn cells(&self, splits: &[&[u64]], within: &[&[u64]]) -> Cells {
+        match self.weights {
+            None => dispatch!(self.level, simd => self.count_cells(simd, splits, within)),
+            Some(_) => self.weigh_cells(splits, within),
+        }
+    }
+
+    #[inline(always)]
+    fn count_cells<S: Simd>(&self, simd: S, splits: &[&[u64]], within: &[&[u64]]) -> Cells {
+        const BITS: usize = 64 * CHUNK;
+        let zero = u64x8::splat(simd, 0);
+        let mut counts = [zero; 16];
+        let spans = [0..self.events.div_ceil(BITS), self.events / BITS..self.words() / CHUNK];
+        for (class, chunks) in self.classes.iter().zip(spans) {
+            // The events' counts move to the high half, so one reduction serves both classes.
+            for count in &mut counts {
+                *count <<= 32;
+            }
+            for chunk in chunks {
+                let words = chunk * CHUNK..(chunk + 1) * CHUNK;
+                let mut cells = [u64x8::from_slice(simd, &class[words.clone()]); 16];
+                for bits in within {
+                    cells[0] &= u64x8::from_slice(simd, &bits[words.clone()]);
+                }
+                for variable in 0..MAX_CONDITIONS {
+                    let split = match splits.get(variable) {
+                        Some(bits) => u64x8::from_slice(simd, &bits[words.clone()]),
+                        None => zero,
+                    };
+                    for cell in 0..1 << variable {
+                        cells[cell | 1 << variable] = cells[cell] & split;
+                        cells[cell] &= !split;
+                    }
+                }
+                for (count, cell) in counts.iter_mut().zip(cells) {
+                    *count += cell.count_ones();
+                }
+            }
+        }
+        let mut cells = Cells::default();
+        for (cell, count) in cells.iter_mut().zip(counts) {
+            let both = count.reduce_sum();
+            *cell = Tally { events: both >> 32, others: both & 0xffff_ffff };
+        }
+        cells
+    }
+
+    fn weigh_cells(&self, splits: &[&[u64]], within: &[&[u64]]) -> Cells {
+        let mut cells = Cells::default();
+        for word in 0..self.words() {
+            let rows = self.classes[0][word] | self.classes[1][word];
+            let rows = within.iter().fold(rows, |rows, bits| rows & bits[word]);
+            let answers: [u64; MAX_CONDITIONS] =
+                std::array::from_fn(|v| splits.get(v).map_or(0, |bits| bits[word]));
+            for bit in ones([rows]) {
+                let cell: u64 = (0..MAX_CONDITIONS).map(|v| (answers[v] >> bit & 1) << v).sum();
+                let cell = &mut cells[cell as usize];
+                *cell = *cell + self.tally_of(64 * word + bit as usize);
+            }
+        }
+        cells
+    }
+}
+
+/// A bitset over `rows` rows that holds `places`.
+pub(super) fn bitset(rows: usize, places: impl IntoIterator<Item = usize>) -> Vec<u64> {
+    let mut bits = vec![0; rows.div_ceil(64 * CHUNK).max(1) * CHUNK];
+    for place in places {
+        bits[place / 64] |= 1 << (place % 64);
+    }
+    bits
+}
+
+/// The places in a bitset, ascending.
+pub(super) fn ones(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item = u32> {
+    words.into_iter().enumerate().flat_map(|(index, mut word)| {
+        std::iter::from_fn(move || {
+            let bit = (word != 0).then(|| 64 * index as u32 + word.trailing_zeros());
+            word &= word.wrapping_sub(1);
+            bit
+        })
+    })
+}
+
+/// Positive weights as whole units and the size of a unit. Short decimals are kept exactly;
+/// others are rounded so that their sum fits the 53 bits of an `f64`.
+fn whole_units(weights: &[f64]) -> (Option<Vec<u64>>, f64) {
+    let largest = weights.iter().copied().fold(f64::MIN_POSITIVE.sqrt(), f64::max);
+    let finest = 2_f64.powi(52) / (largest * weights.len().max(1) as f64);
+    let keeps_all = |&scale: &f64| weights.iter().all(|w| (w * scale).round() / scale == *w);
+    let decimals = (0..=6).map(|places| 10_f64.powi(places));
+    let scale = decimals.take_while(|&scale| scale <= finest).find(keeps_all).unwrap_or(finest);
+    let mut units: Vec<u64> = weights.iter().map(|w| ((w * scale).round() as u64).max(1)).collect();
+    let common = units.iter().fold(0, |common, &units| num_integer::gcd(common, units)).max(1);
+    units.iter_mut().for_each(|units| *units /= common);
+    (units.iter().any(|&units| units > 1).then_some(units), common as f64 / scale)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn weights_become_the_smallest_whole_units() {
+        assert_eq!(whole_units(&[0.5, 1.5, 1.0]), (Some(vec![1, 3, 2]), 0.5));
+        assert_eq!(whole_units(&[2.0, 2.0]), (None, 2.0));
+        let (units, unit) = whole_units(&[1.0 / 3.0, 1.0]);
+        assert!((units.unwrap()[0] as f64 * unit - 1.0 / 3.0).abs() < 1e-14);
+    }
+}

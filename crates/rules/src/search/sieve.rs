@@ -1,0 +1,173 @@
+//! The second test, for subsets whose cells could reach the threshold in some combination:
+//! whether a real formula combines them so. It runs on 32 such subsets at once.
+
+use fearless_simd::Simd;
+
+use super::MAX_CONDITIONS;
+use super::blocks::Block;
+use super::judge::Judge;
+use super::lanes::{LANES, Lanes};
+use super::pass::Pass;
+use super::sample::ones;
+use super::score::Tally;
+use super::space::Side;
+
+const CELLS: usize = 1 << MAX_CONDITIONS;
+
+pub(super) struct Sieve<'a, L: Lanes> {
+    simd: L::Simd,
+    judge: &'a Judge<'a>,
+    pass: &'a Pass,
+    covered: Tally,
+    /// The sum of the gains of the covered rows.
+    total: i64,
+    bar: Option<f64>,
+    threshold: i64,
+    /// The waiting subsets: each cell's gain, and the sides of the splits.
+    cells: [[L::Element; 2 * LANES]; CELLS],
+    sides: [[Side; MAX_CONDITIONS]; 2 * LANES],
+    waiting: usize,
+}
+
+impl<'a, L: Lanes> Sieve<'a, L> {
+    #[inline(always)]
+    pub fn new(
+        simd: L::Simd,
+        judge: &'a Judge<'a>,
+        pass: &'a Pass,
+        covered: Tally,
+        total: i64,
+    ) -> Self {
+        let bar = judge.bar_for(None).map(|bar| bar.score.value);
+        Self {
+            simd,
+            judge,
+            pass,
+            covered,
+            total,
+            bar,
+            threshold: pass.plane.threshold(&judge.goal, bar, covered),
+            cells: [[Default::default(); 2 * LANES]; CELLS],
+            sides: [[0; MAX_CONDITIONS]; 2 * LANES],
+            waiting: 0,
+        }
+    }
+
+    /// The least [`Lanes::spread`] of a subset that passes. Its positive cells, which no formula
+    /// can beat, sum to half of the spread and the total together.
+    #[inline(always)]
+    pub fn least_spread(&self) -> i64 {
+        (2 * self.threshold - self.total).max(0)
+    }
+
+    /// Queues the subsets made of `others` and the split of each of `lanes`. Bit `v` of an
+    /// octant's number is the answer to `others[v]`.
+    #[inline(always)]
+    pub fn add(&mut self, octants: &[L; 8], others: [Side; 3], block: &Block, lanes: u32) {
+        for (index, &octant) in octants.iter().enumerate().take(1 << (self.judge.size - 1)) {
+            let inside = octant.midpoint(octant.plain());
+            (octant.plain() - inside).pack(lanes, &mut self.cells[2 * index][self.waiting..]);
+            inside.pack(lanes, &mut self.cells[2 * index + 1][self.waiting..]);
+        }
+        for lane in ones([lanes.into()]) {
+            self.sides[self.waiting] =
+                [block.sides[lane as usize], others[0], others[1], others[2]];
+            self.waiting += 1;
+        }
+        if self.waiting >= LANES {
+            self.flush();
+        }
+    }
+
+    /// Tests up to 32 waiting subsets, so fewer than 32 are left.
+    #[inline(always)]
+    pub fn flush(&mut self) {
+        if self.waiting > 0 {
+            self.simd.vectorize(
+                #[inline(always)]
+                || self.sift(),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn sift(&mut self) {
+        let count = self.waiting.min(LANES);
+        let negations = 1 << self.judge.size;
+        let best = self.best_gains();
+        let mut overall = best[0];
+        for &gains in &best[1..negations] {
+            overall = overall.max(gains);
+        }
+        if overall.largest() >= self.threshold {
+            let passed = overall.reaching(self.threshold as i32) & (u32::MAX >> (LANES - count));
+            for lane in ones([passed.into()]) {
+                let mut gains = [i64::MIN; CELLS];
+                for (gain, best) in gains.iter_mut().zip(&best).take(negations) {
+                    *gain = best.lane(lane as usize);
+                }
+                self.refer(lane as usize, &gains);
+            }
+            self.follow_bar();
+        }
+        self.waiting -= count;
+        self.sides.copy_within(LANES.., 0);
+        for cell in &mut self.cells {
+            cell.copy_within(LANES.., 0);
+        }
+    }
+
+    /// For each way to negate the splits, the gain of the best formula.
+    #[inline(always)]
+    fn best_gains(&self) -> [L; CELLS] {
+        let (shapes, all) = (self.judge.shapes, (1 << self.judge.size) - 1);
+        let zero = L::splat(self.simd, 0);
+        let mut cells = [zero; CELLS];
+        for (cell, gains) in cells.iter_mut().zip(&self.cells) {
+            *cell = L::load(self.simd, gains);
+        }
+        let mut best = [zero; CELLS];
+        let mut sums = [zero; super::shapes::MAX_FUNCTIONS];
+        for negation in 0..=all / 2 {
+            for (index, growth) in shapes.growths.iter().enumerate() {
+                let cell = cells[(growth.cell as usize ^ negation) % CELLS];
+                sums[index + 1] = sums[growth.from as usize] + cell;
+            }
+            let first = sums[shapes.formulas[0].function];
+            let (mut most, mut least) = (first, first);
+            for formula in &shapes.formulas[1..] {
+                most = most.max(sums[formula.function]);
+                least = least.min(sums[formula.function]);
+            }
+            // The opposite of a formula is a formula over the opposite conditions.
+            best[negation] = most;
+            best[negation ^ all] = sums[shapes.growths.len()] - least;
+        }
+        best
+    }
+
+    /// Hands a subset to the judge, unless the best rule with the same columns is out of reach.
+    fn refer(&self, index: usize, gains: &[i64; CELLS]) {
+        let judge = self.judge;
+        let sides = &self.sides[index][..judge.size];
+        let columns = judge.columns_of(sides);
+        if columns.is_some_and(|columns| !judge.permits(&columns)) {
+            return;
+        }
+        let threshold = match judge.bar_for(columns.as_ref()).map(|bar| bar.score.value) {
+            bar if bar == self.bar => self.threshold,
+            bar => self.pass.plane.threshold(&judge.goal, bar, self.covered),
+        };
+        let reaching =
+            (0..CELLS).map(|negation| u32::from(gains[negation] >= threshold) << negation);
+        judge.consider(sides, reaching.sum());
+    }
+
+    fn follow_bar(&mut self) {
+        let bar = self.judge.bar_for(None).map(|bar| bar.score.value);
+        if bar != self.bar {
+            self.bar = bar;
+            self.threshold = self.pass.plane.threshold(&self.judge.goal, bar, self.covered);
+        }
+    }
+}

@@ -141,6 +141,14 @@ fn equidistant_and_sorted_rows_give_a_shallow_narrow_tree() {
 }
 
 #[test]
+fn a_remote_row_stands_alone_even_in_a_full_cell() {
+    let ids = Column::category("id", (0..1000).map(|row| Some(row.to_string())));
+    let table = numeric(1000, 9, |row, _| f64::from(row == 999)).extended([ids]).unwrap();
+    let tree = grow(&table);
+    assert_eq!((tree.patterns(None).len(), tree.patterns(None)[256].rows()), (257, &[999][..]));
+}
+
+#[test]
 fn a_later_batch_may_bring_new_levels() {
     let table =
         |labels: &[&str]| Table::new(vec![Column::category("c", labels.iter().map(Some))]).unwrap();

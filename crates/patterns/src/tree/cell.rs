@@ -9,9 +9,13 @@ use fearless_simd::Simd;
 /// Costs within this share of each other are ties.
 pub(crate) const TOLERANCE: f64 = 1e-5;
 
-/// A Cell this wide starts no more representations. Without a limit, rows that are all equally
-/// far apart would each be compared with every earlier one.
-pub(crate) const MAX_WIDTH: usize = 256;
+/// A Cell this wide is full. Without a limit the seed Cell keeps widening on plain noise, and rows
+/// that are all equally far apart are each compared with every earlier one.
+const FULL_WIDTH: usize = 256;
+
+/// A row that costs this many thresholds stands alone even in a full Cell, up to [`MAX_WIDTH`].
+const REMOTE: f64 = 2.0;
+const MAX_WIDTH: usize = 1024;
 
 /// Numbered rows, and squared distances to them.
 pub(crate) trait Space: Sync {
@@ -79,6 +83,7 @@ pub(crate) struct Match {
     pub index: usize,
     /// Whether the point passes the threshold or equals a leaf.
     pub fits: bool,
+    joins: bool,
     total: f64,
     cell_total: f64,
 }
@@ -101,7 +106,7 @@ impl<P: Space> Cell<P> {
 
     #[inline(always)]
     pub fn best_match<S: Simd>(&self, simd: S, space: &P, point: P::Point<'_>) -> Match {
-        let full = self.representations.len() >= MAX_WIDTH;
+        let full = self.representations.len() >= FULL_WIDTH;
         let (mut best, mut least) = (Match::default(), f64::INFINITY);
         for (index, candidate) in self.representations.iter().enumerate() {
             let total = candidate.total(simd, space, point);
@@ -118,6 +123,8 @@ impl<P: Space> Cell<P> {
         let count = f64::from(self.count);
         let threshold = if self.count < 2 { 0.0 } else { self.pairs / (count * (count - 1.0)) };
         best.fits = least == 0.0 || least < threshold * (1.0 - TOLERANCE);
+        let remote = least > REMOTE * threshold && self.representations.len() < MAX_WIDTH;
+        best.joins = best.fits || (full && !remote);
         best
     }
 
@@ -127,7 +134,7 @@ impl<P: Space> Cell<P> {
         let best = self.best_match(simd, space, space.point(row));
         self.count += 1;
         self.pairs += best.cell_total;
-        if best.fits || self.representations.len() >= MAX_WIDTH {
+        if best.joins {
             self.representations[best.index].add(simd, space, row, best.total);
             return best.index;
         }

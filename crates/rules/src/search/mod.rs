@@ -141,10 +141,11 @@ impl Search {
     pub fn run(&self, plan: Plan, warm: Option<&Found>, monitor: &dyn Monitor) -> Found {
         let layout =
             LazyCell::new(|| Layout::new(&self.space, (0..self.splits() as u32).collect()));
-        let mut standings = match warm.filter(|warm| warm.sizes.len() == self.sizes) {
-            Some(warm) => warm.sizes.iter().map(|list| self.resume(list)).collect(),
-            None => self.warm_up(plan, &|| &layout, monitor),
-        };
+        let mut standings =
+            match warm.filter(|warm| warm.sizes.len() == self.sizes && warm.sizes[0].proven) {
+                Some(warm) => warm.sizes.iter().map(|list| self.resume(list)).collect(),
+                None => self.warm_up(plan, &|| &layout, monitor),
+            };
         let unproven = (1..).zip(&mut standings).take(plan.exact_up_to).filter(|(_, s)| !s.proven);
         let proofs: Vec<(Judge<'_>, &mut Standing)> = unproven
             .map(|(size, standing)| (self.judge(size, self.top, &standing.best), standing))

@@ -1,0 +1,6 @@
+//! The search against a naive enumerator, and the ways in which its answer must not change.
+
+mod agreement;
+mod cases;
+mod invariance;
+mod oracle;

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -146,6 +147,15 @@ impl Metric {
         }
     }
 
+    /// The text that parses to this metric, such as `f2` or `cost:fp=1,fn=5`.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Cost { false_alarm, miss } => format!("cost:fp={false_alarm},fn={miss}"),
+            Self::NetBenefit { threshold } => format!("net-benefit:{threshold}"),
+            named => named.to_string().to_lowercase().replace(' ', "-"),
+        }
+    }
+
     /// The least and the greatest possible score.
     pub fn range(&self) -> (f64, f64) {
         match *self {
@@ -167,6 +177,37 @@ impl Metric {
     }
 }
 
+impl FromStr for Metric {
+    type Err = String;
+
+    /// Reads what [`Self::name`] writes. Ranges are checked with the search's other options.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let name = text.to_lowercase().replace(' ', "").replace(['_', '-'], "");
+        let setting = text.split_once(':').map_or("", |(_, setting)| setting);
+        let cost = |key: &str| {
+            setting.split(',').find_map(|part| part.trim().strip_prefix(key)?.trim().parse().ok())
+        };
+        let metric = match name.split(':').next().unwrap_or_default() {
+            "f1" => Some(Self::F1),
+            "accuracy" => Some(Self::Accuracy),
+            "balancedaccuracy" => Some(Self::BalancedAccuracy),
+            "mcc" => Some(Self::Mcc),
+            "cost" => (cost("fp=").zip(cost("fn=")))
+                .map(|(false_alarm, miss)| Self::Cost { false_alarm, miss }),
+            "netbenefit" => {
+                setting.trim().parse().ok().map(|threshold| Self::NetBenefit { threshold })
+            }
+            _ => text.strip_prefix(['f', 'F']).and_then(|beta| beta.parse().ok()).map(Self::FBeta),
+        };
+        metric.ok_or_else(|| {
+            format!(
+                "{text:?} is not a metric; use f1, an F-beta such as f2 or f0.5, accuracy, \
+                 balanced-accuracy, mcc, cost:fp=1,fn=5 or net-benefit:0.1"
+            )
+        })
+    }
+}
+
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -175,7 +216,7 @@ impl fmt::Display for Metric {
             Self::Accuracy => f.write_str("accuracy"),
             Self::BalancedAccuracy => f.write_str("balanced accuracy"),
             Self::Mcc => f.write_str("MCC"),
-            Self::Cost { .. } => f.write_str("minus cost per row"),
+            Self::Cost { .. } => f.write_str("cost per row"),
             Self::NetBenefit { .. } => f.write_str("net benefit"),
         }
     }

@@ -7,9 +7,9 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use thumbrule_table::{Column, Table};
 
-use crate::ApplyError;
 use crate::answers::numbers_of;
 use crate::rule::distinct;
+use crate::{ApplyError, ParseError};
 
 pub use rank::best_derived;
 
@@ -87,9 +87,7 @@ impl Expression {
         }
     }
 
-    /// The expression with each of the `derived` columns replaced by its definition.
-    #[must_use]
-    pub fn expanded(&self, derived: &[Derived]) -> Self {
+    fn expanded(&self, derived: &[Derived]) -> Self {
         match self {
             Self::Binary(operator, left, right) => {
                 Self::binary(*operator, left.expanded(derived), right.expanded(derived))
@@ -139,6 +137,14 @@ impl Derived {
     /// Whether it has a name of its own, which rule text defines after `where`.
     pub fn is_named(&self) -> bool {
         self.name != self.expression.to_string()
+    }
+
+    /// The same column with each of the `earlier` ones that it uses written out.
+    pub fn expanded(&self, earlier: &[Self]) -> Result<Self, ParseError> {
+        let expression = self.expression.expanded(earlier);
+        let name = if self.is_named() { self.name.clone() } else { expression.to_string() };
+        // Reading it back holds it to the limits of rule text, in which it will be saved.
+        Self { name, expression }.to_string().parse()
     }
 
     /// Its value in every row of `table`.

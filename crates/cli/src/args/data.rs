@@ -1,0 +1,111 @@
+use std::path::{Path, PathBuf};
+
+use thumbrule::read::{ReadOptions, Source};
+use thumbrule::{DataOptions, Inputs, Table, ValidationOptions};
+
+use super::{column_names, split};
+use crate::failure::Failure;
+use crate::input::{InputArgs, read_table};
+
+/// A table and the roles of its columns.
+#[derive(Debug, clap::Args)]
+pub struct DataArgs {
+    /// The table, or - for standard input
+    pub file: PathBuf,
+    /// The column to predict
+    #[arg(long, value_name = "COL")]
+    pub target: Option<String>,
+    /// The event: a label, or a condition such as "> 7" [default: 1, yes or true; else the rarer]
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+    positive: Option<String>,
+    /// Leave these columns out
+    #[arg(long, value_name = "A,B")]
+    drop: Vec<String>,
+    /// Use these columns although they look like identifiers
+    #[arg(long, value_name = "A,B")]
+    keep: Vec<String>,
+    /// The column that names each row's subject, or none [default: an evident identifier]
+    #[arg(long, value_name = "COL|none")]
+    group: Option<String>,
+    /// The column of row weights
+    #[arg(long, value_name = "COL")]
+    weight: Option<String>,
+}
+
+/// How rows are held out.
+#[derive(Debug, Default, clap::Args)]
+#[command(next_help_heading = "Evidence")]
+pub struct ValidationArgs {
+    /// Folds of cross-validation; 0 turns it off
+    #[arg(long, value_name = "N", default_value_t = ValidationOptions::default().folds)]
+    folds: usize,
+    /// Deal the rows into folds this many times
+    #[arg(long, value_name = "N", default_value_t = ValidationOptions::default().repeats)]
+    repeats: usize,
+    /// Always test on rows that are later by this column
+    #[arg(long, value_name = "COL")]
+    time: Option<String>,
+    /// Take the held-out figures from this table
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    /// The seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = ValidationOptions::default().seed)]
+    seed: u64,
+}
+
+impl ValidationArgs {
+    pub fn options(&self) -> ValidationOptions {
+        ValidationOptions { folds: self.folds, repeats: self.repeats, seed: self.seed }
+    }
+}
+
+/// The tables that a command works on.
+pub struct Loaded {
+    pub source: Source,
+    pub table: Table,
+    pub test: Option<Table>,
+    pub data: DataOptions,
+}
+
+impl DataArgs {
+    /// Every file that [`Self::load`] reads.
+    pub fn files<'a>(
+        &'a self,
+        input: &'a InputArgs,
+        validation: &'a ValidationArgs,
+    ) -> Vec<&'a Path> {
+        input.files(&self.file).into_iter().chain(validation.test.as_deref()).collect()
+    }
+
+    /// Reads the table as `reading` says, and the test table so that it means the same.
+    pub fn load(
+        &self,
+        mut reading: ReadOptions,
+        validation: &ValidationArgs,
+    ) -> Result<Loaded, Failure> {
+        reading.label_columns.extend(self.target.iter().chain(&self.group).cloned());
+        reading.unused.extend(self.drop.iter().flat_map(|list| split(list).chain([list.clone()])));
+        if let Some(needed) = &mut reading.needed {
+            needed.extend([&self.target, &self.group, &self.weight].into_iter().flatten().cloned());
+        }
+        let source = Source::open(&self.file)?;
+        let table = read_table(&source, &reading)?;
+        let read_test = |path: &PathBuf| {
+            let like_table = Inputs::of_table(&table).read_options(reading.clone());
+            read_table(&Source::open(path)?, &ReadOptions { needed: None, ..like_table })
+        };
+        let test = validation.test.as_ref().map(read_test).transpose()?;
+        let data = DataOptions {
+            target: self.target.clone(),
+            positive: self.positive.clone(),
+            drop: column_names(&self.drop, &table),
+            keep: column_names(&self.keep, &table),
+            group: self.group.clone(),
+            time: validation.time.clone(),
+            weight: self.weight.clone(),
+            missing_codes: reading.missing_codes.clone(),
+            censored: reading.censored,
+        };
+        Ok(Loaded { source, table, test, data })
+    }
+}

@@ -1,0 +1,170 @@
+use thumbrule::{
+    DataOptions, Direction, Floors, Metric, Missing, RulesOptions, SearchOptions, Strategy, Table,
+    ValidationOptions,
+};
+
+use super::{column_names, word};
+
+/// How blanks are scored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Blanks {
+    /// A comparison on a blank is not met
+    NotMet,
+    /// A rule gives no answer where one of its columns is blank
+    Omit,
+}
+
+/// What to search for.
+#[derive(Debug, clap::Args)]
+pub struct SearchArgs {
+    /// Score this typed rule on the same rows; repeatable
+    #[arg(long, value_name = "TEXT", help_heading = "Evidence")]
+    compare: Vec<String>,
+    /// Repeat the search on this many shuffles of the outcomes
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Evidence")]
+    shuffles: usize,
+    #[command(flatten)]
+    goal: GoalArgs,
+    #[command(flatten)]
+    conditions: ConditionArgs,
+    #[command(flatten)]
+    effort: EffortArgs,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Objective")]
+struct GoalArgs {
+    /// f1, an F-beta such as f2, accuracy, balanced-accuracy, mcc, cost:fp=1,fn=5 (the cost of a
+    /// false alarm and of a miss) or net-benefit:0.1 (the risk threshold)
+    #[arg(long, value_name = "NAME", default_value = "f1")]
+    metric: Metric,
+    /// The least share of events to flag, from 0 to 1
+    #[arg(long, value_name = "SHARE")]
+    min_sensitivity: Option<f64>,
+    /// The least share of non-events to clear
+    #[arg(long, value_name = "SHARE")]
+    min_specificity: Option<f64>,
+    /// The least share of flagged rows that are events
+    #[arg(long, value_name = "SHARE")]
+    min_precision: Option<f64>,
+    /// The largest share of rows to flag
+    #[arg(long, value_name = "SHARE")]
+    max_flagged: Option<f64>,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Conditions")]
+struct ConditionArgs {
+    /// The most conditions in a rule, from 1 to 4
+    #[arg(long, value_name = "N", default_value_t = SearchOptions::default().max_conditions)]
+    max_conditions: usize,
+    /// Cuts for each numeric column
+    #[arg(long, value_name = "N", default_value_t = SearchOptions::default().cuts)]
+    cuts: usize,
+    /// Your own cuts for a column, as in age=50,65; repeatable
+    #[arg(long, value_name = "COL=A,B", value_parser = own_cuts)]
+    cut: Vec<(String, Vec<f64>)>,
+    /// Columns that every rule must use
+    #[arg(long, value_name = "A,B")]
+    require: Vec<String>,
+    /// Which end of a column may point to the event, as in age=high; repeatable
+    #[arg(long, value_name = "COL=high|low", value_parser = direction)]
+    direction: Vec<(String, Direction)>,
+    /// What it costs to measure a column, as in mri=400; repeatable
+    #[arg(long, value_name = "COL=COST", value_parser = cost, requires = "budget")]
+    cost: Vec<(String, f64)>,
+    /// The most that a rule's columns may cost together
+    #[arg(long, value_name = "COST", requires = "cost")]
+    budget: Option<f64>,
+    /// Add a column such as "ratio = a / b", or auto to find some; repeatable
+    #[arg(long, value_name = "TEXT|auto")]
+    derive: Vec<String>,
+    /// How blanks are scored
+    #[arg(long, value_name = "HOW", default_value = "not-met")]
+    missing: Blanks,
+    /// With --missing omit, the least share of rows that a rule must answer
+    #[arg(long, value_name = "SHARE", default_value_t = 0.5, requires = "missing")]
+    min_coverage: f64,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Search")]
+struct EffortArgs {
+    /// auto proves what the estimated work allows; exact proves all, in the folds too
+    #[arg(long, value_name = "auto|exact|quick", default_value = "auto", value_parser = word::<Strategy>)]
+    search: Strategy,
+    /// Rules to keep of each size
+    #[arg(long, value_name = "N", default_value_t = SearchOptions::default().top)]
+    top: usize,
+    /// Stop after this long with the best so far
+    #[arg(long, value_name = "SECONDS")]
+    time_limit: Option<f64>,
+}
+
+impl SearchArgs {
+    pub fn options(
+        &self,
+        table: &Table,
+        data: DataOptions,
+        validation: ValidationOptions,
+    ) -> RulesOptions {
+        let Self { goal, conditions, effort, .. } = self;
+        let GoalArgs { metric, min_sensitivity, min_specificity, min_precision, max_flagged } =
+            *goal;
+        let mut search = SearchOptions {
+            max_conditions: conditions.max_conditions,
+            top: effort.top,
+            cuts: conditions.cuts,
+            metric,
+            floors: Floors { min_sensitivity, min_specificity, min_precision, max_flagged },
+            missing: match conditions.missing {
+                Blanks::NotMet => Missing::NotMet,
+                Blanks::Omit => Missing::Omit { min_coverage: conditions.min_coverage },
+            },
+            required: column_names(&conditions.require, table),
+            directions: conditions.direction.iter().cloned().collect(),
+            costs: conditions.cost.iter().cloned().collect(),
+            budget: conditions.budget,
+            ..SearchOptions::default()
+        };
+        for (column, cuts) in &conditions.cut {
+            search.own_cuts.entry(column.clone()).or_default().extend(cuts);
+        }
+        RulesOptions {
+            data,
+            validation,
+            search,
+            strategy: effort.search,
+            derive: conditions.derive.clone(),
+            compare: self.compare.clone(),
+            shuffles: self.shuffles,
+            time_limit: effort.time_limit,
+            threads: None,
+        }
+    }
+}
+
+/// Reads `column=value`.
+fn setting<T>(
+    text: &str,
+    value: impl Fn(&str) -> Result<T, String>,
+) -> Result<(String, T), String> {
+    let (column, rest) = text.rsplit_once('=').ok_or("expected a column, then = and a value")?;
+    Ok((column.trim().to_owned(), value(rest.trim())?))
+}
+
+fn number(text: &str) -> Result<f64, String> {
+    text.trim().parse().map_err(|_| format!("{text:?} is not a number"))
+}
+
+fn own_cuts(text: &str) -> Result<(String, Vec<f64>), String> {
+    setting(text, |cuts| cuts.split(',').map(number).collect())
+}
+
+fn direction(text: &str) -> Result<(String, Direction), String> {
+    setting(text, word)
+}
+
+fn cost(text: &str) -> Result<(String, f64), String> {
+    setting(text, number)
+}

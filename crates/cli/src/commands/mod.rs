@@ -1,0 +1,7 @@
+//! One file for each command: its arguments, and the calls that it makes.
+
+pub mod evaluate;
+pub mod inspect;
+pub mod merge;
+pub mod predict;
+pub mod rules;

@@ -1,0 +1,97 @@
+use std::io;
+use std::path::PathBuf;
+
+use thumbrule::read::{CsvWriter, ReadOptions, Source, read_text};
+use thumbrule::{Categories, Column, Model, RulesModel, Table};
+
+use crate::args::column_names;
+use crate::console;
+use crate::failure::{Failure, in_file};
+use crate::input::{InputArgs, read_table};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A model written by --save
+    model: PathBuf,
+    /// The table, or - for standard input; it needs only the model's columns, in any order
+    file: PathBuf,
+    /// Copy these columns, such as an identifier, to the output
+    #[arg(long, value_name = "A,B")]
+    keep: Vec<String>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+/// The columns that a model adds to each row.
+struct Answers<'a> {
+    header: Vec<&'static str>,
+    cells: Box<dyn Fn(usize) -> Vec<String> + 'a>,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let model = Model::load(&args.model)?;
+    let source = Source::open(&args.file)?;
+    let reading = model.inputs().read_options(args.input.options());
+    let table = read_table(&source, &reading)?;
+    let kept = kept_columns(&source, &reading, column_names(&args.keep, &table))?;
+    let answers = match &model {
+        Model::Rules(model) => rule_answers(model, &table),
+    };
+    let Answers { header, cells } = answers.map_err(in_file(source.name()))?;
+    if let Some((name, _)) =
+        kept.iter().find(|(name, _)| name == "row" || header.contains(&&**name))
+    {
+        return Err(Failure::Message(format!("--keep {name} would repeat a column of the output")));
+    }
+    let mut out = CsvWriter::new(io::stdout().lock());
+    out.row(["row"].into_iter().chain(kept.iter().map(|(name, _)| name.as_str())).chain(header))?;
+    for row in 0..table.rows() {
+        let (number, cells) = ((row + 1).to_string(), cells(row));
+        let copied = kept.iter().map(|(_, cells)| cells.get(row).unwrap_or_default());
+        out.row(
+            [number.as_str()].into_iter().chain(copied).chain(cells.iter().map(String::as_str)),
+        )?;
+    }
+    Ok(out.finish()?)
+}
+
+/// The columns `names`, as the file spells them.
+fn kept_columns(
+    source: &Source,
+    reading: &ReadOptions,
+    names: Vec<String>,
+) -> Result<Vec<(String, Categories)>, Failure> {
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    let text = read_text(source, reading, &names)?;
+    Ok(names.into_iter().zip(text.columns().iter().map(Column::labels)).collect())
+}
+
+fn rule_answers<'a>(model: &'a RulesModel, table: &Table) -> thumbrule::Result<Answers<'a>> {
+    let prediction = model.predict(table)?;
+    let depends = prediction.depends_on_blank();
+    console::notes(&prediction.notes());
+    let open = depends.iter().filter(|&&depends| depends).count();
+    if open > 0 {
+        let rows = crate::show::counted(open, "row");
+        console::say(
+            "note",
+            &format!("In {rows} the answer depends on a blank: see depends_on_blank."),
+        );
+    }
+    let cells = move |row: usize| {
+        let class = model.classes.event.or(prediction.class(row));
+        let rate = class.and_then(|class| prediction.probability(row, class));
+        vec![
+            prediction.label(row).unwrap_or_default().to_owned(),
+            (if depends[row] { "yes" } else { "no" }).to_owned(),
+            rate.map(|rate| format!("{rate:.3}")).unwrap_or_default(),
+            prediction.why(row),
+        ]
+    };
+    Ok(Answers {
+        header: vec!["prediction", "depends_on_blank", "rate", "why"],
+        cells: Box::new(cells),
+    })
+}

@@ -1,0 +1,86 @@
+use std::io::{self, Write};
+use std::time::Instant;
+
+use thumbrule::{Model, RulesResult, Shard, Stop, Study, Work, write_atomically};
+
+use crate::args::{DataArgs, Loaded, OutputArgs, SearchArgs, ValidationArgs};
+use crate::console::{self, Progress};
+use crate::failure::{Failure, in_file};
+use crate::input::InputArgs;
+use crate::show;
+
+#[derive(Debug, clap::Args)]
+#[command(mut_arg("target", |target| target.required(true)))]
+pub struct Args {
+    #[command(flatten)]
+    data: DataArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    validation: ValidationArgs,
+    #[command(flatten)]
+    search: SearchArgs,
+    /// Do part I of N and write it, to --save or standard output, for merge
+    #[arg(long, value_name = "I/N", value_parser = shard, help_heading = "Search")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let started = Instant::now();
+    args.output.check(&args.data.files(&args.input, &args.validation))?;
+    let Loaded { source, table, test, data } =
+        args.data.load(args.input.options(), &args.validation)?;
+    let options = args.search.options(&table, data, args.validation.options());
+    let name = source.name().to_owned();
+    drop(source);
+    let study = Study::new(&table, test.as_ref(), &options).map_err(in_file(&name))?;
+    let study = study.named(show::file_name(&name)).started_at(started);
+    let work = study.run(args.shard, &Progress::start()?).map_err(in_file(&name))?;
+    match args.shard {
+        Some(_) => write_shard(&work, &args.output),
+        None => deliver(&work.finish()?, &args.output),
+    }
+}
+
+/// Saves and prints a result, the same from one run as from merged shards.
+pub fn deliver(result: &RulesResult, output: &OutputArgs) -> Result<(), Failure> {
+    // Saving comes first, so that a closed pipe cannot lose the model.
+    let saved = output.save.as_ref().map_or(Ok(()), |path| {
+        if result.model.rules.is_empty() {
+            return Err(Failure::Message(format!(
+                "there is no rule to save in {}",
+                path.display()
+            )));
+        }
+        Ok(Model::Rules(result.model.clone()).save(path)?)
+    });
+    let printed = output.print(result, show::rules);
+    console::notes(&result.notes);
+    saved.and(printed)?;
+    if result.stop == Some(Stop::Interrupted) { Err(Failure::Interrupted) } else { Ok(()) }
+}
+
+fn write_shard(work: &Work, output: &OutputArgs) -> Result<(), Failure> {
+    if work.stop().is_some() {
+        return Err(Failure::Message(
+            "the shard stopped before its end, so it was not written".into(),
+        ));
+    }
+    let write = |out: &mut dyn Write| writeln!(out, "{}", work.to_json());
+    match &output.save {
+        Some(path) => Ok(write_atomically(path, write)?),
+        None => Ok(write(&mut io::stdout().lock())?),
+    }
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    let number = |text: &str| text.trim().parse::<usize>().ok();
+    match text.split_once('/').map(|(part, count)| (number(part), number(count))) {
+        Some((Some(part), Some(count))) if (1..=count).contains(&part) => {
+            Ok(Shard { index: part - 1, count })
+        }
+        _ => Err("expected I/N with I from 1 to N, as in 3/8"),
+    }
+}

@@ -1,0 +1,74 @@
+//! The `thumbrule` command: arguments, progress, printing and exit codes.
+
+mod args;
+mod commands;
+mod console;
+mod failure;
+mod input;
+mod show;
+
+use std::ffi::OsString;
+use std::io;
+
+use clap::{Parser, Subcommand};
+
+use commands::{evaluate, inspect, merge, predict, rules};
+use failure::Failure;
+
+/// Turns a table into rules that a person can remember, with evidence that they hold.
+#[derive(Debug, Parser)]
+#[command(name = "thumbrule", bin_name = "thumbrule", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The number of threads; no result depends on it [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 900)]
+    threads: Option<usize>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Find the best rules of 1 to 4 conditions, and how they hold on unseen rows
+    Rules(Box<rules::Args>),
+    /// Answer each row of a table with a saved model, as CSV
+    Predict(Box<predict::Args>),
+    /// Score a saved or typed rule on a table, without fitting
+    Evaluate(Box<evaluate::Args>),
+    /// Show how a file is read: rows, columns, kinds and blanks
+    Inspect(Box<inspect::Args>),
+    /// Join the shards of one search into its result
+    Merge(merge::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<(), Failure> {
+        match self {
+            Self::Rules(args) => rules::run(*args),
+            Self::Predict(args) => predict::run(*args),
+            Self::Evaluate(args) => evaluate::run(*args),
+            Self::Inspect(args) => inspect::run(*args),
+            Self::Merge(args) => merge::run(args),
+        }
+    }
+}
+
+/// Runs the command line `args`, whose first item is the program's name, and returns the exit
+/// status: 0 for success, 1 for a failure, 2 for wrong usage and 130 after Ctrl-C.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let Cli { command, threads } = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            usage.print().ok();
+            return if usage.use_stderr() { 2 } else { 0 };
+        }
+    };
+    match thumbrule::with_threads(threads, || Ok(command.run())).unwrap_or_else(|e| Err(e.into())) {
+        Ok(()) => 0,
+        Err(Failure::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
+        Err(Failure::Interrupted) => 130,
+        Err(failure) => {
+            console::say("error", &failure);
+            1
+        }
+    }
+}

@@ -1,0 +1,210 @@
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use thumbrule_rules::{Condition, Predicate, Rule, Test};
+use thumbrule_table::{Categories, Column, Kind, Table, Values, format_number};
+
+use super::conform::find_label;
+use crate::error::listed;
+use crate::{Error, Result};
+
+/// A target of more distinct integers than this is a number.
+const MAX_INTEGER_CLASSES: usize = 20;
+/// The most classes that a target of labels may have.
+const MAX_CLASSES: usize = 100;
+/// Pairs of labels whose second is the event.
+const NO_AND_YES: [[&str; 2]; 8] = [
+    ["0", "1"],
+    ["-1", "1"],
+    ["no", "yes"],
+    ["n", "y"],
+    ["false", "true"],
+    ["f", "t"],
+    ["negative", "positive"],
+    ["neg", "pos"],
+];
+
+/// The classes of a target, and how a cell is put in one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Classes {
+    /// The labels, as the user spelt them.
+    pub labels: Vec<String>,
+    /// Which of two labels is the event; `None` with three or more.
+    pub event: Option<usize>,
+    by: Sorting,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Sorting {
+    /// Each label is a class.
+    Label,
+    /// The event's label, against all others.
+    Event,
+    /// The event's label is a condition, such as `> 7`.
+    Condition,
+}
+
+/// Whether a column of numbers is a set of classes.
+pub(super) fn holds_classes(column: &Column) -> bool {
+    let Values::Number(numbers) = column.values() else { return false };
+    let (mut seen, mut whole) = (HashSet::new(), true);
+    (0..numbers.len()).map(|row| numbers.get(row)).filter(|value| !value.is_nan()).all(|value| {
+        whole &= value.fract() == 0.0;
+        seen.insert((value + 0.0).to_bits());
+        seen.len() <= if whole { MAX_INTEGER_CLASSES } else { 2 }
+    })
+}
+
+impl Classes {
+    /// The classes of `column`. The event is `positive`; else the 1, yes or true of such a
+    /// pair; else the rarer class.
+    pub fn learn(column: &Column, positive: Option<&str>) -> Result<Self> {
+        let name = column.name();
+        let fail = |problem: String| Err(Error::Data(format!("the target {name:?} {problem}")));
+        if column.kind() == Kind::Date {
+            return fail("holds dates; name a column of classes".into());
+        }
+        let (labels, rows) = occurring_labels(column);
+        if labels.is_empty() {
+            return fail("is blank in every row".into());
+        }
+        let Some(positive) = positive else {
+            return match column.values() {
+                Values::Number(numbers) if !holds_classes(column) => fail(format!(
+                    "is a number; say which values are the event, as in --positive \"> {}\"",
+                    format_number(numbers.written(typical_cut(&numbers.to_f64())))
+                )),
+                _ if labels.len() > MAX_CLASSES || column.kind() == Kind::Text => fail(format!(
+                    "has {} labels, too many to be classes; name the event with --positive",
+                    labels.len()
+                )),
+                _ => Ok(Self::with_evident_event(labels, &rows)),
+            };
+        };
+        if let Some(event) = find_label(&labels, positive) {
+            return Ok(match labels.len() {
+                2 => Self { labels, event: Some(event), by: Sorting::Label },
+                _ => Self::against_rest(&labels[event]),
+            });
+        }
+        match condition(positive.trim().strip_prefix(name).unwrap_or(positive)) {
+            Some(test) => {
+                let labels = vec![test.clone().negated().to_string(), test.to_string()];
+                Ok(Self { labels, event: Some(1), by: Sorting::Condition })
+            }
+            None => fail(format!("has no label {positive:?}; it holds {}", listed(&labels))),
+        }
+    }
+
+    fn against_rest(label: &str) -> Self {
+        let labels = vec![format!("not {label}"), label.to_owned()];
+        Self { labels, event: Some(1), by: Sorting::Event }
+    }
+
+    fn with_evident_event(mut labels: Vec<String>, rows: &[usize]) -> Self {
+        let places = |pair: &[&str; 2]| pair.map(|label| find_label(&labels, label));
+        let event = match labels.len() {
+            1 => NO_AND_YES.iter().find_map(|pair| match places(pair) {
+                [Some(_), None] => Some((1, pair[1])),
+                [None, Some(_)] => Some((0, pair[0])),
+                _ => None,
+            }),
+            2 => {
+                let evident =
+                    NO_AND_YES.iter().find_map(|pair| places(pair)[0].and(places(pair)[1]));
+                let event = evident.unwrap_or(usize::from(rows[1] <= rows[0]));
+                return Self { labels, event: Some(event), by: Sorting::Label };
+            }
+            _ => None,
+        };
+        // A lone "no" or "yes" implies its partner, so that a rule can be scored on it.
+        labels.extend(event.map(|(_, partner)| partner.to_owned()));
+        Self { labels, event: event.map(|(event, _)| event), by: Sorting::Label }
+    }
+
+    /// The classes that get a rule: the event, or else every one.
+    pub fn with_rules(&self) -> Vec<usize> {
+        self.event.map_or_else(|| (0..self.labels.len()).collect(), |event| vec![event])
+    }
+
+    /// A class as a statement about the column `target`: `disease = "yes"` or `quality > 7`.
+    pub fn describe(&self, target: &str, class: usize) -> String {
+        match self.by {
+            Sorting::Condition => format!("{target} {}", self.labels[class]),
+            _ => format!("{target} {}", Test::Is(self.labels[class].clone())),
+        }
+    }
+
+    /// Whether the labels and the event fit together, as a saved file's may not.
+    pub(crate) fn is_sound(&self) -> bool {
+        match (self.event, self.by) {
+            (None, by) => by == Sorting::Label && (1..=MAX_CLASSES).contains(&self.labels.len()),
+            (Some(event), _) if event > 1 || self.labels.len() != 2 => false,
+            (Some(_), Sorting::Label) => true,
+            (Some(event), Sorting::Event) => event == 1,
+            (Some(event), Sorting::Condition) => event == 1 && condition(&self.labels[1]).is_some(),
+        }
+    }
+
+    /// Each row's class, or [`Categories::BLANK`].
+    pub fn encode(&self, column: &Column) -> Result<Vec<u32>> {
+        let is_condition = self.by == Sorting::Condition;
+        if let Some(test) = is_condition.then(|| condition(&self.labels[1])).flatten() {
+            let column_name = column.name().to_owned();
+            let event = Predicate::from(Rule::Condition(Condition { column: column_name, test }));
+            let answers = event.apply(&Table::new(vec![column.clone()])?)?;
+            let class =
+                |(yes, known): (bool, bool)| if known { yes.into() } else { Categories::BLANK };
+            return Ok(answers.yes().into_iter().zip(answers.covered()).map(class).collect());
+        }
+        let cells = column.labels();
+        let event = self.labels.get(1).and_then(|event| find_label(cells.levels(), event));
+        let class_of = |(level, label): (usize, &String)| match self.by {
+            Sorting::Label => find_label(&self.labels, label).map(|class| class as u32),
+            _ => Some((Some(level) == event).into()),
+        };
+        let classes: Vec<Option<u32>> = cells.levels().iter().enumerate().map(class_of).collect();
+        let class = |&code: &u32| {
+            classes.get(code as usize).unwrap_or(&Some(Categories::BLANK)).ok_or_else(|| {
+                let (name, label) = (column.name(), &cells.levels()[code as usize]);
+                let known = listed(&self.labels);
+                Error::Data(format!(
+                    "the target {name:?} holds {label:?}, which is none of {known}"
+                ))
+            })
+        };
+        cells.codes().iter().map(class).collect()
+    }
+}
+
+/// The labels that occur, numbers in numeric order, and the rows of each.
+fn occurring_labels(column: &Column) -> (Vec<String>, Vec<usize>) {
+    let cells = column.labels();
+    let mut labels: Vec<(String, usize)> = cells.levels().iter().map(|l| (l.clone(), 0)).collect();
+    for &code in cells.codes().iter().filter(|&&code| code != Categories::BLANK) {
+        labels[code as usize].1 += 1;
+    }
+    labels.retain(|&(_, rows)| rows > 0);
+    let value = |label: &str| label.parse().unwrap_or(f64::INFINITY);
+    labels.sort_by(|a, b| value(&a.0).total_cmp(&value(&b.0)));
+    labels.into_iter().unzip()
+}
+
+/// The comparison that text such as `> 7` states.
+fn condition(text: &str) -> Option<Test> {
+    match format!("target {text}").parse::<Predicate>().ok()?.rule() {
+        Rule::Condition(Condition { column, test }) if column == "target" => {
+            (test.cut().is_some() || test.level().is_some()).then(|| test.clone())
+        }
+        _ => None,
+    }
+}
+
+/// The middle one of the distinct values, which leaves rows on both sides.
+fn typical_cut(values: &[f64]) -> f64 {
+    let mut known: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+    known.sort_unstable_by(f64::total_cmp);
+    known.dedup();
+    known[(known.len() - 1) / 2]
+}

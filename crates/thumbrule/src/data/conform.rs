@@ -1,0 +1,158 @@
+//! Makes the columns of one table mean what they meant in another.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+use thumbrule_rules::{Derived, Expression};
+use thumbrule_table::{Categories, Column, Kind, Numbers, Table, Values};
+
+use super::roles::Roles;
+use crate::{Error, Result};
+
+/// Where `wanted` is among `labels`: as it is spelt, or else in another case or as the same number.
+pub(crate) fn find_label(labels: &[String], wanted: &str) -> Option<usize> {
+    labels.iter().position(|label| label == wanted).or_else(|| {
+        let wanted = plain_form(wanted);
+        labels.iter().position(|label| plain_form(label) == wanted)
+    })
+}
+
+fn plain_form(label: &str) -> String {
+    match label.trim().parse::<f64>() {
+        // Longer runs of digits can differ and still round to the same number.
+        Ok(number) if number.abs() < 1e15 => (number + 0.0).to_string(),
+        _ => label.trim().to_lowercase(),
+    }
+}
+
+/// `column` as `kind`. Another spelling of one of the known `levels` (`1` for `01`, `yes` for
+/// `Yes`) becomes that level, unless the column has both.
+pub(crate) fn conformed(column: &Column, kind: Kind, levels: &[String]) -> Result<Column> {
+    let name = column.name();
+    match kind {
+        Kind::Number | Kind::Date if column.kind() == kind => Ok(column.clone()),
+        Kind::Number | Kind::Date => {
+            let expression = Expression::Column(name.to_owned());
+            Ok(Derived { name: name.to_owned(), expression }
+                .compute(&Table::new(vec![column.clone()])?)?)
+        }
+        Kind::Category | Kind::Text => {
+            let cells = column.labels();
+            let absent = levels.iter().filter(|level| cells.code_of(level).is_none());
+            let absent: std::collections::HashMap<String, &String> =
+                absent.map(|level| (plain_form(level), level)).collect();
+            let known: HashSet<&String> = levels.iter().collect();
+            let respelt = |label| match absent.get(&plain_form(String::as_str(label))) {
+                Some(level) if !known.contains(label) => *level,
+                _ => label,
+            };
+            let spelling: Vec<String> = cells.levels().iter().map(respelt).cloned().collect();
+            let cells = if spelling == cells.levels() {
+                cells
+            } else {
+                Categories::from_codes(spelling, cells.codes().to_vec())
+            };
+            Ok(Column::new(name, Values::Category(cells)))
+        }
+    }
+}
+
+/// The rows of `table`, then those of `test`. Columns without a role may be absent from `test`,
+/// and are then left out.
+pub(super) fn appended(table: &Table, test: &Table, roles: &Roles) -> Result<Table> {
+    if test.rows() == 0 {
+        return Err(Error::Data("there are no rows".into()));
+    }
+    let needed: HashSet<&str> = roles
+        .predictors
+        .iter()
+        .chain(&roles.target)
+        .chain(&roles.weight)
+        .map(String::as_str)
+        .collect();
+    let blank = Column::number("", vec![f64::NAN; test.rows()]);
+    let join = |column: &Column| {
+        let name = column.name();
+        let joined = match test.column(name) {
+            Ok(below) => stacked(column, below),
+            Err(absent) => {
+                Err(Error::Data(format!("{absent} (--drop it, or add it to that table)")))
+            }
+        };
+        match joined {
+            Err(_) if !needed.contains(name) => {
+                roles.is_special(name).then(|| stacked(column, &blank))
+            }
+            joined => Some(joined),
+        }
+    };
+    let columns: Vec<Result<Column>> = table.columns().par_iter().filter_map(join).collect();
+    Ok(Table::new(columns.into_iter().collect::<Result<_>>()?)?)
+}
+
+fn stacked(above: &Column, below: &Column) -> Result<Column> {
+    let values = match above.values() {
+        Values::Category(own) | Values::Text(own) => {
+            let more = conformed(below, above.kind(), own.levels())?.labels();
+            let shifted =
+                more.codes().iter().map(|code| code.saturating_add(own.levels().len() as u32));
+            let codes = own.codes().iter().copied().chain(shifted).collect();
+            Values::Category(Categories::from_codes([own.levels(), more.levels()].concat(), codes))
+        }
+        Values::Number(own) | Values::Date(own) => {
+            let below = conformed(below, above.kind(), &[])?;
+            let (Values::Number(more) | Values::Date(more)) = below.values() else {
+                unreachable!("a column conformed to numbers holds numbers")
+            };
+            let written = (0..more.len()).map(|row| more.written(more.get(row)));
+            Values::Number(with_precision(own, own.to_f64().iter().copied().chain(written)))
+        }
+    };
+    Ok(Column::new(above.name(), values))
+}
+
+fn with_precision(of: &Numbers, values: impl Iterator<Item = f64>) -> Numbers {
+    match of {
+        Numbers::F32(_) => values.map(|value| value as f32).collect::<Vec<_>>().into(),
+        Numbers::F64(_) => values.collect::<Vec<_>>().into(),
+    }
+}
+
+/// The table with `codes` blanked: `age=-999` in that column, and `-999` in those that `general`
+/// accepts.
+pub(crate) fn without_codes(
+    table: &Table,
+    codes: &[String],
+    general: impl Fn(&str) -> bool,
+) -> Result<Table> {
+    if codes.is_empty() {
+        return Ok(table.clone());
+    }
+    let clean = |column: &Column| {
+        let own = |code| String::as_str(code).strip_prefix(column.name())?.strip_prefix('=');
+        let applies = |code| own(code).or(general(column.name()).then_some(code.as_str()));
+        blanked(column, &codes.iter().filter_map(applies).map(str::trim).collect::<Vec<_>>())
+    };
+    Ok(Table::new(table.columns().iter().map(clean).collect())?)
+}
+
+fn blanked(column: &Column, codes: &[&str]) -> Column {
+    let values = match column.values() {
+        Values::Number(numbers) => {
+            let codes = codes.iter().filter_map(|code| code.parse().ok());
+            let codes: Vec<f64> = codes.map(|code| numbers.stored(code)).collect();
+            let values = numbers.to_f64();
+            if !values.iter().any(|value| codes.contains(value)) {
+                return column.clone();
+            }
+            let blank = |value: &f64| if codes.contains(value) { f64::NAN } else { *value };
+            Values::Number(with_precision(numbers, values.iter().map(blank)))
+        }
+        Values::Category(labels) if codes.iter().any(|code| labels.code_of(code).is_some()) => {
+            let label = |row| labels.get(row).filter(|label| !codes.contains(label));
+            Values::Category((0..column.rows()).map(label).collect())
+        }
+        _ => return column.clone(),
+    };
+    Column::new(column.name(), values)
+}

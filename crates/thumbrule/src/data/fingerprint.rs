@@ -1,0 +1,79 @@
+//! Hashes of rows that do not depend on the order of rows or columns, nor on the machine.
+
+use rayon::prelude::*;
+use thumbrule_table::{Column, Table, Values};
+
+use super::Cohort;
+
+const BLANK: u64 = u64::MAX;
+
+pub(super) struct Fingerprints {
+    /// One for each row of the table.
+    pub rows: Vec<u64>,
+    /// Blank cells among the predictors, counted on the way.
+    pub blanks: usize,
+}
+
+/// A bijection in which every bit of the input moves about half the bits of the output.
+fn scramble(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    bits = (bits ^ (bits >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits ^ (bits >> 32)
+}
+
+pub(crate) fn hash_text(text: &str) -> u64 {
+    text.bytes().fold(1, |hash, byte| scramble(hash ^ u64::from(byte)).wrapping_add(1))
+}
+
+pub(super) fn of_rows(
+    table: &Table,
+    predictors: &[usize],
+    others: &[&Column],
+    cohort: &Cohort,
+) -> Fingerprints {
+    let share = predictors.len().div_ceil(rayon::current_num_threads()).max(1);
+    let of_share = |positions: &[usize]| {
+        let mut rows = vec![0; table.rows()];
+        let blanks = positions.iter().map(|&at| add(&table.columns()[at], &mut rows)).sum();
+        Fingerprints { rows, blanks }
+    };
+    let rows = cohort.classes.iter().map(|&class| scramble(u64::from(class) + 1)).collect();
+    let mut all = Fingerprints { rows, blanks: 0 };
+    for part in predictors.par_chunks(share).map(of_share).collect::<Vec<_>>() {
+        all.rows.iter_mut().zip(part.rows).for_each(|(sum, hash)| *sum = sum.wrapping_add(hash));
+        all.blanks += part.blanks;
+    }
+    for column in others {
+        add(column, &mut all.rows);
+    }
+    all
+}
+
+/// Adds a column's cells to the rows' hashes, and counts its blanks.
+fn add(column: &Column, rows: &mut [u64]) -> usize {
+    let (salt, mut blanks) = (hash_text(column.name()), 0);
+    let mut add_cell = |(row, cell): (&mut u64, u64)| {
+        *row = row.wrapping_add(scramble(cell ^ salt));
+        blanks += usize::from(cell == BLANK);
+    };
+    match column.values() {
+        Values::Number(numbers) | Values::Date(numbers) => {
+            let bits = |value: &f64| if value.is_nan() { BLANK } else { (value + 0.0).to_bits() };
+            rows.iter_mut().zip(numbers.to_f64().iter().map(bits)).for_each(&mut add_cell);
+        }
+        Values::Category(labels) | Values::Text(labels) => {
+            let levels: Vec<u64> = labels.levels().iter().map(|level| hash_text(level)).collect();
+            let bits = |&code: &u32| levels.get(code as usize).copied().unwrap_or(BLANK);
+            rows.iter_mut().zip(labels.codes().iter().map(bits)).for_each(&mut add_cell);
+        }
+    }
+    blanks
+}
+
+impl Fingerprints {
+    /// One hash of all the rows in use, which `cohort` has put in order.
+    pub fn checksum(&self, cohort: &Cohort) -> u64 {
+        let rows = cohort.rows.iter().chain(&cohort.test_rows);
+        rows.fold(cohort.rows.len() as u64, |hash, &row| scramble(hash ^ self.rows[row as usize]))
+    }
+}

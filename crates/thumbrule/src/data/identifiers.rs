@@ -1,0 +1,169 @@
+//! Recognises columns that name rows or subjects, and so measure nothing.
+
+use thumbrule_table::{Categories, Column, Values};
+
+/// With fewer distinct values than this, a column is more likely a code than an identifier.
+const FEWEST_VALUES: usize = 10;
+/// An `x_id` with more rows to a value than this is a code, unless `x` is a subject.
+const MOST_ROWS_PER_VALUE: usize = 20;
+
+const SUBJECTS: [&str; 19] = [
+    "patient",
+    "pat",
+    "pt",
+    "subject",
+    "subj",
+    "participant",
+    "person",
+    "individual",
+    "customer",
+    "cust",
+    "client",
+    "account",
+    "user",
+    "member",
+    "donor",
+    "household",
+    "animal",
+    "mouse",
+    "borrower",
+];
+const SUBJECT_CODES: [&str; 7] = ["mrn", "pid", "ptid", "subjid", "usubjid", "ssn", "seqn"];
+const RECORDS: [&str; 8] =
+    ["row", "record", "sample", "case", "encounter", "serial", "order", "invoice"];
+const ID_WORDS: [&str; 4] = ["id", "identifier", "uuid", "guid"];
+const NUMBER_WORDS: [&str; 7] = ["no", "nr", "nbr", "num", "number", "code", "name"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Identifier {
+    /// No value repeats.
+    Unique,
+    /// Values repeat; `subject` says whether the name speaks of a person or the like.
+    Repeating { subject: bool, distinct: usize },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Name {
+    Subject,
+    Record,
+    Other,
+}
+
+pub(super) fn identifier(column: &Column) -> Option<Identifier> {
+    let name = classify(column.name());
+    let (known, distinct) = match column.values() {
+        Values::Date(_) => return None,
+        Values::Number(_) if name == Name::Other => {
+            return counts_rows(column).then_some(Identifier::Unique);
+        }
+        Values::Number(numbers) => {
+            let known: Vec<f64> =
+                numbers.to_f64().iter().copied().filter(|v| !v.is_nan()).collect();
+            if known.iter().any(|value| value.fract() != 0.0) {
+                return None;
+            }
+            count_distinct(known.into_iter().map(f64::to_bits).collect())
+        }
+        Values::Category(labels) | Values::Text(labels) => {
+            if name == Name::Other && labels.levels().len() < column.rows() {
+                return None;
+            }
+            let known = labels.codes().iter().filter(|&&code| code != Categories::BLANK);
+            count_distinct(known.map(|&code| code.into()).collect())
+        }
+    };
+    let repeating = |subject| Some(Identifier::Repeating { subject, distinct });
+    match name {
+        Name::Other => (distinct == known && known >= FEWEST_VALUES).then_some(Identifier::Unique),
+        _ if distinct == known && known > 2 => Some(Identifier::Unique),
+        Name::Subject if distinct >= FEWEST_VALUES / 2 => repeating(true),
+        Name::Record if distinct >= FEWEST_VALUES && distinct * MOST_ROWS_PER_VALUE >= known => {
+            repeating(false)
+        }
+        _ => None,
+    }
+}
+
+fn count_distinct(mut values: Vec<u64>) -> (usize, usize) {
+    let known = values.len();
+    values.sort_unstable();
+    values.dedup();
+    (known, values.len())
+}
+
+/// Whether the column holds each of 1 to n, or of 0 to n − 1, once.
+fn counts_rows(column: &Column) -> bool {
+    let Values::Number(numbers) = column.values() else { return false };
+    let rows = numbers.len();
+    let fits =
+        |row| numbers.get(row).fract() == 0.0 && (0.0..=rows as f64).contains(&numbers.get(row));
+    if rows < FEWEST_VALUES || !(0..rows).all(fits) {
+        return false;
+    }
+    let mut seen = vec![false; rows + 1];
+    (0..rows).all(|row| !std::mem::replace(&mut seen[numbers.get(row) as usize], true))
+        && !(seen[0] && seen[rows])
+}
+
+fn classify(name: &str) -> Name {
+    let words = words(name);
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let any_of = |list: &[&str]| words.iter().any(|word| list.contains(word));
+    let stem = words.concat();
+    let stem = (ID_WORDS.iter().chain(&NUMBER_WORDS))
+        .find_map(|suffix| stem.strip_suffix(suffix))
+        .unwrap_or(&stem);
+    let has_id = [words.first(), words.last()].iter().flatten().any(|word| ID_WORDS.contains(word));
+    let is_subject = SUBJECTS.contains(&stem) && words != ["pt"];
+    match words.as_slice() {
+        _ if is_subject || any_of(&SUBJECT_CODES) || (has_id && any_of(&SUBJECTS)) => Name::Subject,
+        [_] if has_id => Name::Subject,
+        [] | ["index" | "rownames" | "unnamed"] | ["unnamed", "0"] => Name::Record,
+        _ if has_id || RECORDS.contains(&stem) => Name::Record,
+        _ => Name::Other,
+    }
+}
+
+/// The lower-case words of `patient_id`, `Patient ID` or `patientId`.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::with_capacity(name.len());
+    let mut after_lower = false;
+    for c in name.chars() {
+        if after_lower && c.is_uppercase() {
+            spaced.push(' ');
+        }
+        after_lower = c.is_lowercase();
+        spaced.extend(c.to_lowercase());
+    }
+    let words = spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn judged(name: &str, value: impl Fn(u32) -> u32) -> Option<Identifier> {
+        identifier(&Column::number(
+            name,
+            (0..400).map(|row| value(row).into()).collect::<Vec<f64>>(),
+        ))
+    }
+
+    #[test]
+    fn identifiers_are_told_from_measurements() {
+        for name in ["id", "PassengerId", "encounter_id", "Unnamed: 0", "Sample No."] {
+            assert_eq!(judged(name, |row| 7 * row), Some(Identifier::Unique), "{name}");
+        }
+        for name in ["PATIENT_VISIT_IDENTIFIER", "patient_nbr", "Subject", "patientid", "MRN"] {
+            let subject = Identifier::Repeating { subject: true, distinct: 80 };
+            assert_eq!(judged(name, |row| row / 5), Some(subject), "{name}");
+        }
+        for name in ["patient_age", "lipid", "number_inpatient", "shock index", "ID4", "PT"] {
+            assert_eq!(judged(name, |row| row / 5), None, "{name}");
+            assert_eq!(judged(name, |row| 7 * row), None, "{name}");
+        }
+        assert_eq!(judged("admission_type_id", |row| row % 12), None);
+        assert_eq!(judged("n", |row| 400 - row), Some(Identifier::Unique));
+    }
+}

@@ -1,0 +1,193 @@
+//! Gives each column of a table its role: predictor, target, group, time, weight or none.
+
+mod classes;
+mod cohort;
+mod conform;
+mod fingerprint;
+mod identifiers;
+mod roles;
+
+use serde::{Deserialize, Serialize};
+use thumbrule_read::Censored;
+use thumbrule_table::{Column, Table};
+
+use crate::error::count_rows;
+use crate::{Error, Result};
+use roles::Roles;
+
+pub use classes::Classes;
+pub use cohort::Cohort;
+pub(crate) use conform::{conformed, find_label, without_codes};
+pub(crate) use fingerprint::hash_text;
+
+/// The roles that the user gives to columns.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DataOptions {
+    /// The column to predict.
+    pub target: Option<String>,
+    /// The event: a label of the target, or a condition on it such as `> 7`.
+    pub positive: Option<String>,
+    /// Columns to leave out.
+    pub drop: Vec<String>,
+    /// Columns to use although they look like identifiers.
+    pub keep: Vec<String>,
+    /// The column that names each row's subject, or `none`. Unset, an evident one is used.
+    pub group: Option<String>,
+    /// The column that orders rows in time.
+    pub time: Option<String>,
+    /// The column of row weights.
+    pub weight: Option<String>,
+    /// Values that mean a blank: `-999` in any predictor, or `age=-999` in one.
+    pub missing_codes: Vec<String>,
+    /// What cells such as `<0.01` were read as, so that a saved model reads them alike.
+    pub censored: Option<Censored>,
+}
+
+/// What the caller can do with a target.
+#[derive(Clone, Copy, Debug)]
+pub enum Goal<'a> {
+    /// Learn classes. A numeric target needs a condition.
+    Classes,
+    /// Learn classes or numbers, or do without a target.
+    Any,
+    /// Only score answers, against these classes or the table's own. One class is enough.
+    Score(Option<&'a Classes>),
+}
+
+/// What there is to predict.
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// Nothing.
+    None,
+    /// A number for every row of the table; NaN is a blank.
+    Numbers(Vec<f64>),
+    /// Classes. Each row's is in [`Cohort::classes`].
+    Classes(Classes),
+}
+
+/// What a result says about the data behind it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataSummary {
+    /// What the table is called, such as its file's name; empty if it has none.
+    pub name: String,
+    /// Rows learned from.
+    pub rows: usize,
+    /// Rows left out for a blank target or a weight of zero.
+    pub unused_rows: usize,
+    /// Usable rows of the test table; 0 without one.
+    pub test_rows: usize,
+    /// The number of predictors.
+    pub columns: usize,
+    /// The share of the predictors' cells that are blank.
+    pub blank_share: f64,
+    /// Identifiers, dates and free text that were left out unasked.
+    pub left_out: Vec<String>,
+    /// The column whose rows stay together.
+    pub group: Option<String>,
+    /// The number of groups.
+    pub groups: Option<usize>,
+    /// A hash of the cells in use, the same in any order of rows and columns.
+    pub checksum: String,
+}
+
+/// A table made ready for learning.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    /// The table, with missing codes blanked and the rows of the test table below its own.
+    pub table: Table,
+    /// Positions of the columns to learn from: numbers and categories.
+    pub predictors: Vec<usize>,
+    /// What there is to predict.
+    pub target: Target,
+    /// The rows in use, and what is known of them apart from the predictors.
+    pub cohort: Cohort,
+    /// Figures for the result.
+    pub summary: DataSummary,
+    /// What the user should know about the choices made here.
+    pub notes: Vec<String>,
+}
+
+impl Dataset {
+    /// Checks the options against the table and settles every column's role, from `table` alone.
+    /// Runs on the current rayon pool.
+    pub fn prepare(
+        table: &Table,
+        test: Option<&Table>,
+        options: &DataOptions,
+        goal: Goal<'_>,
+    ) -> Result<Self> {
+        if table.rows() == 0 {
+            return Err(Error::Data("the table has no rows".into()));
+        }
+        let mut notes = Vec::new();
+        let roles = Roles::assign(table, options, goal, &mut notes)?;
+        let own_rows = table.rows();
+        let mut target = roles.read_target(table, options, goal)?;
+        let table = match test {
+            Some(test) => with_test_rows(table, test, &roles, &mut target)?,
+            None => table.clone(),
+        };
+        let table = without_codes(&table, &options.missing_codes, |name| !roles.is_special(name))?;
+        let position = |name: &String| table.position(name);
+        let predictors = roles.predictors.iter().map(position).collect::<Result<Vec<_>, _>>()?;
+        let in_use: Vec<&Column> = roles.in_use().filter_map(|name| table.get(name)).collect();
+        let mut cohort = Cohort::read(&table, own_rows, &roles, &target, &mut notes)?;
+        let prints = fingerprint::of_rows(&table, &predictors, &in_use, &cohort);
+        cohort.put_in_order(&prints.rows);
+        if !matches!(goal, Goal::Score(_)) {
+            check_classes(&target, &cohort, options)?;
+        }
+        let summary = DataSummary {
+            name: String::new(),
+            rows: cohort.rows.len(),
+            unused_rows: own_rows - cohort.rows.len(),
+            test_rows: cohort.test_rows.len(),
+            columns: predictors.len(),
+            blank_share: prints.blanks as f64 / (predictors.len() * table.rows()).max(1) as f64,
+            left_out: roles.left_out,
+            group: roles.group,
+            groups: cohort.group_count(),
+            checksum: format!("{:016x}", prints.checksum(&cohort)),
+        };
+        Ok(Self { table, predictors, target, cohort, summary, notes })
+    }
+
+    /// The target's classes, or an error where it has none.
+    pub fn classes(&self) -> Result<&Classes> {
+        match &self.target {
+            Target::Classes(classes) => Ok(classes),
+            _ => Err(Error::Options("this needs a target of classes".into())),
+        }
+    }
+}
+
+fn with_test_rows(
+    table: &Table,
+    test: &Table,
+    roles: &Roles,
+    target: &mut Target,
+) -> Result<Table> {
+    let mut join = || {
+        let joined = conform::appended(table, test, roles)?;
+        if let (Target::Numbers(values), Some(name)) = (&mut *target, &roles.target) {
+            *values = cohort::numbers(joined.column(name)?, "--target")?;
+        }
+        Ok(joined)
+    };
+    join().map_err(|error: Error| Error::Data(format!("in the test table, {error}")))
+}
+
+fn check_classes(target: &Target, cohort: &Cohort, options: &DataOptions) -> Result<()> {
+    let Target::Classes(classes) = target else { return Ok(()) };
+    let first = cohort.classes[cohort.rows[0] as usize];
+    if cohort.rows.iter().any(|&row| cohort.classes[row as usize] != first) {
+        return Ok(());
+    }
+    Err(Error::Data(format!(
+        "the target {:?} has only one class ({:?}, {}), so there is nothing to tell apart",
+        options.target.as_deref().unwrap_or_default(),
+        classes.labels[first as usize],
+        count_rows(cohort.rows.len()),
+    )))
+}

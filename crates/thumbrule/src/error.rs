@@ -1,0 +1,64 @@
+use std::io;
+use std::path::PathBuf;
+
+use thumbrule_read::ReadError;
+use thumbrule_rules::search::SearchError;
+use thumbrule_rules::{ApplyError, ParseError};
+use thumbrule_table::TableError;
+
+/// The result of anything in this library that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, as one message that says where and what to do.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An option is out of range, or at odds with another.
+    #[error("{0}")]
+    Options(String),
+    /// The table cannot serve what was asked of it.
+    #[error("{0}")]
+    Data(String),
+    /// A saved model or shard is damaged, or does not belong.
+    #[error("{0}")]
+    Saved(String),
+    /// A file could not be opened or written.
+    #[error("{}: {cause}", .path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A column is absent or repeated.
+    #[error(transparent)]
+    Table(#[from] TableError),
+    /// A file is not a table.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// Text is not a rule.
+    #[error(transparent)]
+    Parse(#[from] ParseError),
+    /// A rule does not fit the table.
+    #[error(transparent)]
+    Apply(#[from] ApplyError),
+    /// The search refuses its options or its data.
+    #[error(transparent)]
+    Search(#[from] SearchError),
+}
+
+/// Up to a few of `names` in quotes, for a message.
+pub(crate) fn listed<S: AsRef<str>>(names: &[S]) -> String {
+    const SHOWN: usize = 6;
+    let quoted = names.iter().take(SHOWN).map(|name| format!("{:?}", name.as_ref()));
+    let shown = quoted.collect::<Vec<_>>().join(", ");
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
+
+/// "1 row" or "2 rows".
+pub(crate) fn count_rows(rows: usize) -> String {
+    format!("{rows} row{}", if rows == 1 { "" } else { "s" })
+}

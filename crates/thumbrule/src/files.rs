@@ -1,0 +1,63 @@
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::{Error, Result};
+
+/// Writes a file that appears whole or not at all. A link is followed, and a pipe or device
+/// is written to as it is.
+pub fn write_atomically(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let attempt = || {
+        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+            return write(&mut fs::OpenOptions::new().write(true).open(path)?);
+        }
+        let mut out = BufWriter::new(AtomicWriteFile::open(resolved(path))?);
+        write(&mut out)?;
+        out.into_inner()?.commit()
+    };
+    attempt().map_err(|cause| Error::File { path: path.to_owned(), cause })
+}
+
+/// Refuses, before any work is done, an output that is an input or another output, or that has
+/// no folder to go in.
+pub fn check_outputs(inputs: &[&Path], outputs: &[&Path]) -> Result<()> {
+    let same = |a: &Path, b: &Path| {
+        resolved(a) == resolved(b)
+            || (a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false))
+    };
+    for (position, output) in outputs.iter().enumerate() {
+        let problem = if inputs.iter().any(|input| same(input, output)) {
+            "is also an input, and would be overwritten; choose another name"
+        } else if outputs[..position].iter().any(|other| same(other, output)) {
+            "is named for two outputs; choose another name for one"
+        } else if output.is_dir() {
+            "is a folder; name a file"
+        } else if !folder(output).is_dir() {
+            "is in a folder that does not exist"
+        } else {
+            continue;
+        };
+        return Err(Error::Options(format!("{} {problem}", output.display())));
+    }
+    Ok(())
+}
+
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).map_err(|cause| Error::File { path: path.to_owned(), cause })
+}
+
+fn folder(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The path without links, as far as it exists.
+fn resolved(path: &Path) -> PathBuf {
+    let in_folder = |folder: PathBuf| folder.join(path.file_name().unwrap_or_default());
+    let found = path.canonicalize().or_else(|_| folder(path).canonicalize().map(in_folder));
+    found.unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,57 @@
+//! Turns a table into rules that a person can remember, with evidence that they hold.
+//!
+//! ```
+//! use thumbrule::{Column, RulesOptions, Silent, Table, find_rules};
+//!
+//! let age: Vec<f64> = (0..200).map(|row| f64::from(40 + row % 5 * 10)).collect();
+//! let smoker = |row: usize| if row % 3 == 0 { "yes" } else { "no" };
+//! let ill = |row: usize| if age[row] > 60.0 && smoker(row) == "yes" { "ill" } else { "well" };
+//! let table = Table::new(vec![
+//!     Column::number("age", age.clone()),
+//!     Column::category("smoker", (0..200).map(|row| Some(smoker(row)))),
+//!     Column::category("outcome", (0..200).map(|row| Some(ill(row)))),
+//! ])?;
+//!
+//! let result = find_rules(&table, None, &RulesOptions::for_target("outcome"), &Silent)?;
+//! let outcome = &result.outcomes[0];
+//! assert_eq!(outcome.recommended.as_ref().unwrap().columns, ["age", "smoker"]);
+//! assert_eq!(outcome.held_out.unwrap().score, 1.0);
+//! assert_eq!(result.model.predict(&table)?.label(3), Some("ill"));
+//! # Ok::<(), thumbrule::Error>(())
+//! ```
+//!
+//! [`read`] turns files into tables, [`evaluate`] scores a rule without fitting, [`Model`] saves
+//! and loads, and [`Study`] splits one search over several machines.
+
+pub mod data;
+pub mod validation;
+
+mod error;
+mod evaluate;
+mod files;
+mod model;
+mod pool;
+mod rules;
+mod typed;
+
+pub use thumbrule_read as read;
+pub use thumbrule_rules::search::{Direction, MAX_CONDITIONS, Missing, SearchOptions, Shard};
+pub use thumbrule_rules::{
+    Condition, Counts, Derived, Expression, Floors, Metric, Operator, Predicate, Rule, Test,
+};
+pub use thumbrule_table::{
+    Buffer, Categories, Column, Kind, Monitor, Numbers, Silent, Table, Values, format_number,
+};
+
+pub use data::DataOptions;
+pub use error::{Error, Result};
+pub use evaluate::{EvaluateOptions, Evaluation, RuleEvaluation, Subject, evaluate};
+pub use files::{check_outputs, write_atomically};
+pub use model::{AnswerPattern, ClassRule, Input, Inputs, Model, Prediction, RulesModel};
+pub use pool::with_threads;
+pub use rules::*;
+pub use typed::typed_rule;
+pub use validation::{Estimate, Performance, ValidationOptions};
+
+/// This library's version, as results and saved files record it.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,137 @@
+use thumbrule_rules::Answers;
+use thumbrule_table::Table;
+
+use super::RulesModel;
+use crate::Result;
+
+/// The step of a row that gets no answer.
+const UNANSWERED: u8 = u8::MAX;
+
+/// A model's answers for the rows of a table. Only the answers are worked out in advance.
+#[derive(Debug)]
+pub struct Prediction<'a> {
+    model: &'a RulesModel,
+    table: Table,
+    answers: Vec<Answers<'a>>,
+    /// The conditions of each rule, as text.
+    texts: Vec<Vec<String>>,
+    /// For each row, the rule that decided it; one past the last for the default.
+    steps: Vec<u8>,
+    /// The class that each step names.
+    classes: Vec<usize>,
+}
+
+impl<'a> Prediction<'a> {
+    pub(super) fn new(model: &'a RulesModel, table: Table) -> Result<Self> {
+        let answers = model.rules.iter().map(|step| step.rule.apply(&table));
+        let answers = answers.collect::<Result<Vec<_>, _>>()?;
+        let mut steps = vec![answers.len() as u8; table.rows()];
+        for (step, answers) in answers.iter().enumerate().rev() {
+            let mut set = |flags: Vec<bool>, when: bool, to: u8| {
+                for (step, flag) in steps.iter_mut().zip(flags) {
+                    *step = if flag == when { to } else { *step };
+                }
+            };
+            set(answers.yes(), true, step as u8);
+            if model.omit_missing {
+                set(answers.covered(), false, UNANSWERED);
+            }
+        }
+        let labels = model.rules.iter().map(|step| &step.label).chain([&model.default]);
+        let classes = labels.map(|label| model.class_of(label).unwrap_or_default()).collect();
+        let texts = (model.rules.iter().map(|step| &step.rule))
+            .map(|rule| rule.rule().conditions().iter().map(|c| rule.condition_text(c)).collect())
+            .collect();
+        Ok(Self { model, table, answers, texts, steps, classes })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// For each row, the position of the rule that decided it: one past the last rule for the
+    /// default, and 255 for no answer. With [`Self::step_classes`] this is the fastest way to
+    /// every answer.
+    pub fn steps(&self) -> &[u8] {
+        &self.steps
+    }
+
+    /// The class that each rule names, and then the default's.
+    pub fn step_classes(&self) -> &[usize] {
+        &self.classes
+    }
+
+    /// One row's class, as a position in the model's labels; `None` for no answer.
+    pub fn class(&self, row: usize) -> Option<usize> {
+        self.classes.get(usize::from(self.steps[row])).copied()
+    }
+
+    /// One row's label; `None` for no answer.
+    pub fn label(&self, row: usize) -> Option<&'a str> {
+        self.class(row).map(|class| self.model.classes.labels[class].as_str())
+    }
+
+    /// The smoothed share of `class` among the training rows like this one: those that answered
+    /// the conditions alike, or for a list, those that the same rule decided.
+    pub fn probability(&self, row: usize, class: usize) -> Option<f64> {
+        self.class(row)?;
+        let model = self.model;
+        if let (Some(event), [step]) = (model.classes.event, model.rules.as_slice())
+            && !step.patterns.is_empty()
+        {
+            let met = self.answers[0].met().iter().rev();
+            let rate =
+                step.patterns[met.fold(0, |bits, met| 2 * bits + usize::from(met[row]))].rate;
+            return Some(if class == event { rate } else { 1.0 - rate });
+        }
+        let step = model.rules.get(usize::from(self.steps[row]));
+        step.map_or(&model.default_shares, |step| &step.shares).get(class).copied()
+    }
+
+    /// For each row, whether values in place of its blanks could have changed the answer.
+    pub fn depends_on_blank(&self) -> Vec<bool> {
+        let mut depends: Vec<bool> = self.steps.iter().map(|&step| step == UNANSWERED).collect();
+        for (tried, answers) in self.answers.iter().enumerate() {
+            let rows = depends.iter_mut().zip(&self.steps).zip(answers.depends_on_blank());
+            rows.for_each(|((depends, &step), own)| *depends |= own & (tried <= usize::from(step)));
+        }
+        depends
+    }
+
+    /// Which conditions decided a row, and which of the columns asked about were blank.
+    pub fn why(&self, row: usize) -> String {
+        let step = usize::from(self.steps[row]);
+        let shown = if self.answers.len() == 1 && self.class(row).is_some() { 0 } else { step };
+        let mut why = String::with_capacity(128);
+        if let Some((texts, answers)) = self.texts.get(shown).zip(self.answers.get(shown)) {
+            for (heading, wanted) in [("met: ", true), ("not met: ", false)] {
+                let alike = texts.iter().zip(answers.met()).filter(|(_, met)| met[row] == wanted);
+                add_list(&mut why, heading, alike.map(|(text, _)| text.as_str()));
+            }
+        } else {
+            why.push_str(self.class(row).map_or("no answer", |_| "no rule holds"));
+        }
+        let mut blank: Vec<&str> = Vec::new();
+        for column in self.answers.iter().take(step + 1).flat_map(Answers::columns) {
+            if column.is_blank(row) && !blank.contains(&column.name()) {
+                blank.push(column.name());
+            }
+        }
+        add_list(&mut why, "blank: ", blank.into_iter());
+        why
+    }
+
+    /// What the user should know: levels that training never saw.
+    pub fn notes(&self) -> Vec<String> {
+        self.model.inputs.unseen_levels(&self.table)
+    }
+}
+
+fn add_list<'a>(text: &mut String, heading: &str, items: impl Iterator<Item = &'a str>) {
+    let mut lead = [if text.is_empty() { "" } else { "; " }, heading];
+    for item in items {
+        text.extend([lead[0], lead[1], item]);
+        lead = [", ", ""];
+    }
+}

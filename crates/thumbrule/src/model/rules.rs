@@ -1,0 +1,102 @@
+use serde::{Deserialize, Serialize};
+use thumbrule_rules::search::MAX_CONDITIONS;
+use thumbrule_rules::{Metric, Predicate};
+use thumbrule_table::Table;
+
+use super::{Inputs, Prediction};
+use crate::Result;
+use crate::data::Classes;
+
+/// Rules that are tried in order. The first that holds names the class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RulesModel {
+    /// The column that is predicted.
+    pub target: String,
+    /// Its classes.
+    pub classes: Classes,
+    /// The rule for the event, or one for each class. Empty where no rule was a candidate.
+    pub rules: Vec<ClassRule>,
+    /// The label of a row that meets no rule.
+    pub default: String,
+    /// The smoothed share of each class among the training rows that met no rule.
+    pub default_shares: Vec<f64>,
+    /// What the rules were chosen by.
+    pub metric: Metric,
+    /// Whether a row gets no answer once it reaches a rule with a blank in its columns.
+    pub omit_missing: bool,
+    /// The columns that the rules need.
+    pub inputs: Inputs,
+}
+
+/// One step of a [`RulesModel`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClassRule {
+    /// The label of a row that meets the rule.
+    pub label: String,
+    /// The rule.
+    pub rule: Predicate,
+    /// Every way to answer its conditions. Bit `i` of a position is condition `i`.
+    /// Empty for a typed rule of more than four conditions.
+    pub patterns: Vec<AnswerPattern>,
+    /// The smoothed share of each class among the training rows that this step decided.
+    pub shares: Vec<f64>,
+}
+
+/// One way to answer a rule's conditions, and the rows that did so.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AnswerPattern {
+    /// Whether each condition is met, in the order of the text.
+    pub met: Vec<bool>,
+    /// The rule's answer.
+    pub yes: bool,
+    /// The number of rows.
+    pub rows: usize,
+    /// How many of them are events.
+    pub events: usize,
+    /// The weighted share of events, pulled a little towards that of all rows with this answer.
+    pub rate: f64,
+}
+
+impl RulesModel {
+    /// Answers every row of `table`, which needs only the columns of [`Self::inputs`].
+    pub fn predict(&self, table: &Table) -> Result<Prediction<'_>> {
+        Prediction::new(self, self.inputs.conform(table)?)
+    }
+
+    /// The position of `label` among the classes.
+    pub fn class_of(&self, label: &str) -> Option<usize> {
+        self.classes.labels.iter().position(|class| class == label)
+    }
+
+    /// Whether the parts fit together, as those of an edited file may not.
+    pub(super) fn check(&self) -> Result<(), &'static str> {
+        let are_shares = |shares: &[f64]| {
+            shares.len() == self.classes.labels.len()
+                && shares.iter().all(|s| (0.0..=1.0).contains(s))
+        };
+        let is_input = |name: &&str| self.inputs.columns.iter().any(|input| input.name == *name);
+        let has_patterns = |step: &ClassRule| match step.rule.rule().size() {
+            size @ ..=MAX_CONDITIONS => step.patterns.len() == 1 << size,
+            _ => step.patterns.is_empty(),
+        };
+        let mut labels = self.rules.iter().map(|step| &step.label).chain([&self.default]);
+        let is_for_event = |step: &ClassRule| {
+            self.classes.event.is_none_or(|event| self.class_of(&step.label) == Some(event))
+        };
+        if !self.classes.is_sound()
+            || !labels.all(|label| self.class_of(label).is_some())
+            || self.rules.len() > self.classes.with_rules().len()
+            || !self.rules.iter().all(is_for_event)
+        {
+            Err("its labels do not match its classes")
+        } else if !self.rules.iter().all(|step| step.rule.sources().iter().all(is_input)) {
+            Err("a rule uses a column that is not among its inputs")
+        } else if !are_shares(&self.default_shares)
+            || !self.rules.iter().all(|step| are_shares(&step.shares) && has_patterns(step))
+        {
+            Err("its rates do not match its rules")
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Finds columns that nearly equal the target, as one recorded after the outcome would.
+
+use std::collections::BTreeSet;
+
+use thumbrule_rules::search::ScoredRule;
+use thumbrule_rules::{Counts, Metric};
+use thumbrule_table::{Categories, Values};
+
+use crate::data::Dataset;
+
+/// The correlation with the event from which a column is pointed out.
+const NEARLY_EQUAL: f64 = 0.95;
+/// With fewer rows, or fewer to a level, agreement may well be chance.
+const FEWEST_ROWS: usize = 20;
+const FEWEST_ROWS_PER_LEVEL: usize = 10;
+
+/// The columns of which one condition, or one choice of levels, all but gives the event.
+pub(super) fn near_copies(
+    dataset: &Dataset,
+    columns: &[usize],
+    events: &[bool],
+    singles: &[ScoredRule],
+) -> BTreeSet<String> {
+    let rows = &dataset.cohort.rows;
+    let agrees =
+        |counts: &Counts| rows.len() >= FEWEST_ROWS && Metric::Mcc.score(counts) >= NEARLY_EQUAL;
+    let by_condition = singles.iter().filter(|single| agrees(&single.counts));
+    let by_levels = columns.iter().map(|&at| &dataset.table.columns()[at]).filter(|column| {
+        matches!(column.values(), Values::Category(labels)
+            if labels.levels().len() * FEWEST_ROWS_PER_LEVEL <= rows.len()
+                && agrees(&majority_counts(labels, rows, events)))
+    });
+    let names = by_condition.flat_map(|single| single.rule.columns());
+    names.chain(by_levels.map(|column| column.name())).map(str::to_owned).collect()
+}
+
+/// The counts of saying yes to each level that is mostly events.
+fn majority_counts(labels: &Categories, rows: &[u32], events: &[bool]) -> Counts {
+    let blank = labels.levels().len();
+    let mut levels = vec![Counts::default(); blank + 1];
+    for &row in rows {
+        let level = (labels.codes()[row as usize] as usize).min(blank);
+        levels[level].add(events[row as usize], true, 1.0);
+    }
+    levels.iter().map(|level| level.always(level.tp > level.fp)).sum()
+}

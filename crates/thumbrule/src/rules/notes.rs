@@ -1,0 +1,124 @@
+//! What a reader of the result must not miss.
+
+use std::collections::BTreeSet;
+
+use thumbrule_rules::Counts;
+use thumbrule_rules::search::{Missing, SearchOptions};
+
+use super::{Outcome, RulesResult, Stop, Strategy};
+use crate::error::listed;
+
+/// With fewer rows than this in a class, any figure is fragile.
+const FEW_ROWS: usize = 10;
+
+/// `leaks` has, for each outcome, the columns that nearly equal it.
+pub(super) fn about(result: &RulesResult, leaks: &[&BTreeSet<String>]) -> Vec<String> {
+    let mut notes: Vec<String> =
+        result.stop.map(|stop| stopped(result, stop)).into_iter().collect();
+    for (outcome, leaks) in result.outcomes.iter().zip(leaks) {
+        let event = &outcome.event;
+        if !leaks.is_empty() {
+            notes.push(format!(
+                "{} alone all but gives {event}. If it is recorded with or after the outcome, \
+                 leave it out with --drop.",
+                listed(&leaks.iter().collect::<Vec<_>>()).replacen(
+                    ", ",
+                    " or ",
+                    usize::from(leaks.len() == 2)
+                )
+            ));
+        }
+        if outcome.events.min(result.rows - outcome.events) < FEW_ROWS {
+            let (events, rows) = (outcome.events, result.rows);
+            notes.push(format!(
+                "{event} in {events} of {rows} rows: too few on one side to trust a rule."
+            ));
+        }
+        match &outcome.performance {
+            _ if outcome.recommended.is_none() => {
+                notes.push(format!("No rule for {event}: {}.", result.why_no_rule(outcome)));
+            }
+            Some(unseen) => notes.extend(missed_floors(&result.options.search, &unseen.counts).map(
+                |miss| format!("On unseen rows the rule for {event} has {miss}: limits bind on training rows only."),
+            )),
+            None => {}
+        }
+    }
+    notes.extend(unproven(result));
+    notes
+}
+
+fn stopped(result: &RulesResult, stop: Stop) -> String {
+    let cause = match stop {
+        Stop::Interrupted => "Interrupted",
+        Stop::TimeLimit => "The time limit passed",
+    };
+    let unvalidated = result.folds == 0 && result.options.validation.folds > 0;
+    let folds = if unvalidated { ", and the folds were not finished" } else { "" };
+    format!("{cause}: these are the best rules so far{folds}.")
+}
+
+impl RulesResult {
+    /// Why `outcome` has no recommended rule.
+    pub fn why_no_rule(&self, outcome: &Outcome) -> String {
+        let search = &self.options.search;
+        let limits = [
+            (search.floors != Default::default(), "the floors"),
+            (!search.required.is_empty(), "the required columns"),
+            (!search.directions.is_empty(), "the directions"),
+            (search.budget.is_some(), "the budget"),
+            (search.missing != Missing::NotMet, "the least coverage"),
+        ];
+        let limits: Vec<&str> =
+            limits.iter().filter(|limit| limit.0).map(|limit| limit.1).collect();
+        let none = if outcome.proven { "no rule" } else { "no rule that was tried" };
+        if self.stop.is_some() && !outcome.proven {
+            "the search stopped before it found one".to_owned()
+        } else if outcome.conditions == 0 {
+            "no column varies, so there is no condition to try".to_owned()
+        } else if limits.is_empty() {
+            format!("{none} scores better than giving every row the same answer")
+        } else {
+            format!("{none} meets {} and beats a constant answer that does", limits.join(" and "))
+        }
+    }
+}
+
+fn missed_floors(search: &SearchOptions, counts: &Counts) -> impl Iterator<Item = String> {
+    let floors = search.floors;
+    let limits = [
+        ("sensitivity", counts.sensitivity(), floors.min_sensitivity, "below"),
+        ("specificity", counts.specificity(), floors.min_specificity, "below"),
+        ("precision", counts.precision(), floors.min_precision, "below"),
+        ("a flagged share of", counts.flagged(), floors.max_flagged, "above"),
+    ];
+    limits.into_iter().filter_map(|(name, value, limit, side)| {
+        let (value, limit) = (value?, limit?);
+        let misses = if side == "below" { value < limit } else { value > limit };
+        misses.then(|| format!("{name} {value:.3}, {side} the {limit} asked for"))
+    })
+}
+
+fn unproven(result: &RulesResult) -> Option<String> {
+    let is_planned = result.options.strategy != Strategy::Exact || result.stop.is_some();
+    let open = result.outcomes.iter().any(|outcome| !outcome.proven);
+    let seconds: f64 =
+        result.outcomes.iter().map(|outcome| outcome.search.exact_core_seconds).sum();
+    (is_planned && open).then(|| {
+        format!(
+            "Proving every size (--search exact) would take about {} on one core, and nearly as \
+             long again for each fold.",
+            duration(seconds)
+        )
+    })
+}
+
+fn duration(seconds: f64) -> String {
+    let units = [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
+    let (size, unit) =
+        units.into_iter().find(|(size, _)| seconds >= 2.0 * size).unwrap_or((1.0, "seconds"));
+    match seconds / size {
+        ..1.5 => "a second".to_owned(),
+        count => format!("{count:.0} {unit}"),
+    }
+}

@@ -1,0 +1,76 @@
+use serde::{Deserialize, Serialize};
+use thumbrule_rules::search::SearchOptions;
+
+use crate::validation::MAX_SPLITS;
+use crate::{DataOptions, Error, Result, ValidationOptions};
+
+/// How much of the search is proven.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Strategy {
+    /// As much as the estimated work allows, the final rule first.
+    #[default]
+    Auto,
+    /// Everything, in the folds too.
+    Exact,
+    /// Only what costs no more than the greedy search.
+    Quick,
+}
+
+/// Everything that steers [`find_rules`](crate::find_rules).
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RulesOptions {
+    /// The roles of the columns.
+    pub data: DataOptions,
+    /// How rows are held out.
+    pub validation: ValidationOptions,
+    /// What to search for.
+    pub search: SearchOptions,
+    /// How much to prove.
+    pub strategy: Strategy,
+    /// Derived columns, each `name = a / b` or `a / b`; `auto` finds some.
+    pub derive: Vec<String>,
+    /// Typed rules to score on the same rows.
+    pub compare: Vec<String>,
+    /// How many times to repeat the search on shuffled outcomes.
+    pub shuffles: usize,
+    /// Seconds after which the best so far is returned.
+    pub time_limit: Option<f64>,
+    /// The number of threads; unset, one for each core. No result depends on it.
+    #[serde(skip_serializing)]
+    pub threads: Option<usize>,
+}
+
+impl RulesOptions {
+    /// The defaults, for predicting the column `target`.
+    pub fn for_target(target: impl Into<String>) -> Self {
+        let data = DataOptions { target: Some(target.into()), ..DataOptions::default() };
+        Self { data, ..Self::default() }
+    }
+
+    /// Refuses values out of range. What depends on the table is checked when it is known.
+    pub fn check(&self) -> Result<()> {
+        self.validation.check()?;
+        self.search.check()?;
+        if self.shuffles > MAX_SPLITS {
+            return Err(Error::Options(format!("--shuffles can be at most {MAX_SPLITS}")));
+        }
+        if self.time_limit.is_some_and(|seconds| !(seconds > 0.0 && seconds.is_finite())) {
+            return Err(Error::Options("--time-limit must be a number of seconds above 0".into()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn derives_automatically(&self) -> bool {
+        self.derive.iter().any(|text| is_auto(text))
+    }
+
+    pub(super) fn definitions(&self) -> impl Iterator<Item = &String> {
+        self.derive.iter().filter(|text| !is_auto(text))
+    }
+}
+
+fn is_auto(text: &str) -> bool {
+    text.trim().eq_ignore_ascii_case("auto")
+}

@@ -1,32 +1,33 @@
 //! Files to typed tables. This is the only crate that knows formats.
+//!
+//! A format yields raw columns, `reshape` turns and joins them, and `values` settles their kinds.
 
+mod delimited;
+mod error;
+mod formats;
+mod limits;
+mod names;
+mod notes;
 mod options;
+mod raw;
+mod reshape;
 mod source;
+mod values;
 mod write;
 
-use std::fmt;
-use std::io::Read;
+use foldhash::HashSet;
+use thumbrule_table::{Categories, Column, Kind, Table, Values};
 
-use serde::Serialize;
-use thumbrule_table::{Categories, CategoriesBuilder, Column, Kind, Table, Values};
-
+pub use error::ReadError;
+pub use notes::Note;
 pub use options::{Censored, DateOrder, Decimal, ReadOptions};
 pub use source::Source;
 pub use write::CsvWriter;
 
-/// Why a table could not be read. The message names the file, the place and what to do.
-#[derive(Debug, thiserror::Error)]
-#[error("{file}: {problem}")]
-pub struct ReadError {
-    file: String,
-    problem: String,
-}
-
-impl ReadError {
-    fn new(file: &str, problem: impl fmt::Display) -> Self {
-        Self { file: file.to_owned(), problem: problem.to_string() }
-    }
-}
+use error::{Result, refuse};
+use notes::Notes;
+use raw::{Cells, RawColumn, RawTable};
+use values::Marks;
 
 /// A table, and how it was read.
 #[derive(Clone, Debug)]
@@ -37,34 +38,37 @@ pub struct Reading {
     pub notes: Vec<Note>,
 }
 
-/// One guess or repair made in reading.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Note {
-    /// A sentence for the user.
-    pub text: String,
-    /// Whether every command should show it. The others are for `inspect`.
-    pub important: bool,
-}
-
 /// Reads a table on the current rayon pool.
 pub fn read(source: &Source, options: &ReadOptions) -> Result<Reading, ReadError> {
-    type_columns(cells(source).map_err(|error| ReadError::new(source.name(), error))?, options)
+    let mut notes = Notes::default();
+    let spelt = |name: &str| {
+        options.is_label(name) || options.kind_of(name).is_some_and(|kind| kind != Kind::Number)
+    };
+    load(source, &Request { options, as_text: &spelt }, &mut notes)
+        .and_then(|raw| values::settle(raw, options, &mut notes))
+        .map(|table| Reading { table, notes: notes.0 })
+        .map_err(|problem| problem.in_file(source.name()))
 }
 
 /// The cells of the columns `names` as the file spells them, row for row with [`read`].
 /// Every column is [`Kind::Text`].
 pub fn read_text(
     source: &Source,
-    _options: &ReadOptions,
+    options: &ReadOptions,
     names: &[String],
 ) -> Result<Table, ReadError> {
-    let text = || -> Result<Table, Box<dyn std::error::Error>> {
-        let column = |(name, cells)| Column::new(name, Values::Text(cells));
-        let table = Table::new(cells(source)?.into_iter().map(column).collect())?;
+    let wanted: HashSet<&str> = names.iter().map(String::as_str).collect();
+    let request = Request { options, as_text: &|name| wanted.contains(name) };
+    let text = |RawColumn { name, cells, .. }| {
+        Column::new(name, Values::Text(cells.into_texts().into_categories()))
+    };
+    let table = || -> Result<Table> {
+        let columns = load(source, &request, &mut Notes::default())?.columns.into_iter();
+        let table = Table::new(columns.filter(|c| wanted.contains(&*c.name)).map(text).collect())?;
         let positions: Result<Vec<_>, _> = names.iter().map(|name| table.position(name)).collect();
         Ok(table.select(&positions?)?)
     };
-    text().map_err(|error| ReadError::new(source.name(), error))
+    table().map_err(|problem| problem.in_file(source.name()))
 }
 
 /// Types named columns of text as [`read`] would, so that data frames agree with files.
@@ -72,35 +76,31 @@ pub fn type_columns(
     columns: Vec<(String, Categories)>,
     options: &ReadOptions,
 ) -> Result<Reading, ReadError> {
-    let typed = |(name, cells): (String, Categories)| {
-        let forced =
-            options.category.contains(&name) || options.kinds.get(&name) == Some(&Kind::Category);
-        let numbers: Result<Vec<f64>, _> = cells.levels().iter().map(|l| l.parse()).collect();
-        match numbers {
-            _ if forced => Column::new(name, Values::Category(cells)),
-            Ok(numbers) => {
-                let value = |&code: &u32| numbers.get(code as usize).copied().unwrap_or(f64::NAN);
-                Column::number(name, cells.codes().iter().map(value).collect::<Vec<_>>())
-            }
-            Err(_) => Column::new(name, Values::from_labels(cells)),
-        }
+    let raw = |(name, labels): (String, Categories)| {
+        let cells = (0..labels.codes().len()).map(|row| labels.get(row).unwrap_or_default());
+        RawColumn::new(name, Cells::Texts(cells.collect()))
     };
-    let table = Table::new(columns.into_iter().map(typed).collect());
-    Ok(Reading { table: table.map_err(|error| ReadError::new("table", error))?, notes: Vec::new() })
+    let raw = RawTable { columns: columns.into_iter().map(raw).collect(), marks: Marks::POINT };
+    let mut notes = Notes::default();
+    let table = values::settle(raw, options, &mut notes).map_err(error::Problem::in_memory)?;
+    Ok(Reading { table, notes: notes.0 })
 }
 
-fn cells(source: &Source) -> csv::Result<Vec<(String, Categories)>> {
-    let mut stream: Box<dyn Read> = source.stream()?;
-    if source.name().ends_with(".gz") {
-        stream = Box::new(flate2::read::MultiGzDecoder::new(stream));
+/// What a format is asked for.
+#[derive(Clone, Copy)]
+struct Request<'a> {
+    options: &'a ReadOptions,
+    /// Whether a column's spelling matters, even if it holds only numbers.
+    as_text: &'a (dyn Fn(&str) -> bool + Sync),
+}
+
+fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<RawTable> {
+    let mut raw = formats::load(source, request, notes)?;
+    if raw.rows() == 0 {
+        refuse!("the file has a header but no rows");
     }
-    let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(stream);
-    let column = |name: &str| (name.to_owned(), CategoriesBuilder::default());
-    let mut columns: Vec<_> = reader.headers()?.iter().map(column).collect();
-    for record in reader.records() {
-        for ((_, column), cell) in columns.iter_mut().zip(&record?) {
-            column.push(Some(cell).filter(|cell| !["", "NA", "?"].contains(cell)));
-        }
+    if let Some(path) = &request.options.labels {
+        reshape::join(&mut raw, &Source::open(path)?, request.options, notes)?;
     }
-    Ok(columns.into_iter().map(|(name, column)| (name, column.finish())).collect())
+    Ok(raw)
 }

@@ -18,6 +18,8 @@ pub struct ReadOptions {
     pub header: Option<bool>,
     /// How many rows stand above the table.
     pub skip_rows: Option<usize>,
+    /// How many rows stand below the table, not counting empty ones.
+    pub skip_footer: Option<usize>,
     /// A workbook's sheet, by name or by number from 1.
     pub sheet: Option<String>,
     /// The file has a row for each measurement and a column for each sample.
@@ -39,10 +41,28 @@ pub struct ReadOptions {
     /// Columns whose values name things, such as the target and the group. Their numbers keep
     /// their spelling. Names that the file lacks are passed over.
     pub label_columns: Vec<String>,
-    /// The only columns in use; the others are read as plain text and cause no error.
+    /// The only columns in use; the others stay in the table, but cause no error.
     pub needed: Option<Vec<String>>,
     /// Columns not in use. They stay in the table, but cause no error.
     pub unused: Vec<String>,
+}
+
+impl ReadOptions {
+    /// The kind that column `name` must have, if any.
+    pub(crate) fn kind_of(&self, name: &str) -> Option<Kind> {
+        let marked = self.category.iter().any(|column| column == name);
+        self.kinds.get(name).copied().or(marked.then_some(Kind::Category))
+    }
+
+    pub(crate) fn is_label(&self, name: &str) -> bool {
+        self.label_columns.iter().any(|column| column == name)
+    }
+
+    /// Names that the caller expects in the header.
+    pub(crate) fn expected_names(&self) -> impl Iterator<Item = &str> {
+        let listed = self.label_columns.iter().chain(self.needed.iter().flatten());
+        listed.chain(self.kinds.keys()).map(String::as_str)
+    }
 }
 
 /// The mark before a number's fraction.

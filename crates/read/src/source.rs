@@ -1,9 +1,12 @@
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use crate::ReadError;
+use bytes::Bytes;
+use flate2::read::MultiGzDecoder;
+
+use crate::error::{Problem, ReadError, Result};
+use crate::limits;
 
 /// Where a table's bytes are. A source can be read more than once.
 #[derive(Clone, Debug)]
@@ -15,23 +18,26 @@ pub struct Source {
 #[derive(Clone, Debug)]
 enum Place {
     File(PathBuf),
-    Memory(Arc<[u8]>),
+    Memory(Bytes),
 }
-
-pub(crate) trait Stream: Read + Seek + Send {}
-
-impl<T: Read + Seek + Send> Stream for T {}
 
 impl Source {
     /// The file at `path`, or standard input for `-`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ReadError> {
         let path = path.as_ref();
-        if path == Path::new("-") {
-            let mut bytes = Vec::new();
-            io::stdin().read_to_end(&mut bytes).map_err(|e| ReadError::new("standard input", e))?;
-            return Ok(Self::from_bytes("standard input", bytes));
-        }
-        Ok(Self { name: path.display().to_string(), place: Place::File(path.to_owned()) })
+        let piped = path == Path::new("-");
+        let name = if piped { "standard input".to_owned() } else { path.display().to_string() };
+        let place = || -> Result<Place> {
+            Ok(if piped {
+                Place::Memory(slurp(io::stdin())?)
+            } else if path.metadata()?.is_file() {
+                Place::File(path.to_owned())
+            } else {
+                // A pipe gives its bytes only once.
+                Place::Memory(slurp(File::open(path)?)?)
+            })
+        };
+        Ok(Self { place: place().map_err(|problem| problem.in_file(&name))?, name })
     }
 
     /// A file's contents, with the name to use in messages.
@@ -44,10 +50,86 @@ impl Source {
         &self.name
     }
 
-    pub(crate) fn stream(&self) -> io::Result<Box<dyn Stream>> {
-        Ok(match &self.place {
+    /// The contents from the start, unpacked if gzipped.
+    pub(crate) fn stream(&self) -> Result<Stream> {
+        let mut magic = Vec::new();
+        self.packed()?.take(2).read_to_end(&mut magic)?;
+        let packed = self.packed()?;
+        let inner = match magic[..] {
+            [0x1f, 0x8b] => Packing::Gzip(Box::new(MultiGzDecoder::new(packed))),
+            _ => Packing::Plain(packed),
+        };
+        Ok(Stream { inner, unpacked: 0, size: self.size()? })
+    }
+
+    /// All the contents, for formats that are not read in order.
+    pub(crate) fn bytes(&self) -> Result<Bytes> {
+        slurp(self.stream()?)
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        match &self.place {
+            Place::File(path) => Ok(path.metadata()?.len()),
+            Place::Memory(bytes) => Ok(bytes.len() as u64),
+        }
+    }
+
+    fn packed(&self) -> io::Result<Packed> {
+        let inner: Box<dyn Read + Send> = match &self.place {
             Place::File(path) => Box::new(File::open(path)?),
             Place::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
-        })
+        };
+        Ok(inner.take(u64::MAX))
+    }
+}
+
+fn slurp(reader: impl Read) -> Result<Bytes> {
+    let mut bytes = Vec::new();
+    let size = reader.take(limits::UNPACKED_BYTES + 1).read_to_end(&mut bytes)? as u64;
+    limits::check_unpacked(size, size)?;
+    Ok(bytes.into())
+}
+
+/// Its limit counts down as bytes are read.
+type Packed = io::Take<Box<dyn Read + Send>>;
+
+enum Packing {
+    Plain(Packed),
+    Gzip(Box<MultiGzDecoder<Packed>>),
+}
+
+/// A source's unpacked bytes, within the limits.
+pub(crate) struct Stream {
+    inner: Packing,
+    unpacked: u64,
+    size: u64,
+}
+
+impl Stream {
+    /// The size of the whole once unpacked, judging by what has been read.
+    pub fn expected_size(&self) -> u64 {
+        (self.size as f64 * self.unpacked as f64 / self.consumed().max(1) as f64) as u64
+    }
+
+    fn consumed(&self) -> u64 {
+        let packed = match &self.inner {
+            Packing::Plain(packed) => packed,
+            Packing::Gzip(decoder) => decoder.get_ref(),
+        };
+        u64::MAX - packed.limit()
+    }
+}
+
+impl Read for Stream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = match &mut self.inner {
+            Packing::Plain(packed) => packed.read(buffer)?,
+            Packing::Gzip(decoder) => decoder.read(buffer).map_err(|error| {
+                io::Error::other(format!("the gzip data is damaged or cut short ({error})"))
+            })?,
+        };
+        self.unpacked += count as u64;
+        let within = limits::check_unpacked(self.unpacked, self.consumed());
+        within.map(|()| count).map_err(|Problem { text, .. }| io::Error::other(text))
     }
 }

@@ -1,6 +1,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use crate::values::number;
+
 /// Writes CSV whose text stays text in a spreadsheet.
 #[derive(Debug)]
 pub struct CsvWriter<W: Write>(csv::Writer<W>);
@@ -34,6 +36,21 @@ fn io_error(error: csv::Error) -> io::Error {
 }
 
 fn inert(cell: &str) -> Cow<'_, str> {
-    let formula = cell.len() > 1 && cell.starts_with(['=', '+', '-', '@', '\t', '\r']);
-    if formula && cell.parse::<f64>().is_err() { format!("'{cell}").into() } else { cell.into() }
+    if is_formula(cell) { format!("'{cell}").into() } else { cell.into() }
+}
+
+/// Undoes the apostrophe, so that a written table reads back the same.
+pub(crate) fn without_guard(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell)
+}
+
+/// Signed numbers and bare signs, such as `-1` and `++`, are labels and run nothing.
+fn is_formula(cell: &str) -> bool {
+    let cell = cell.trim_start();
+    let number = || number::parse(cell).is_some_and(|number| !number.has_word_unit());
+    match cell.chars().next() {
+        Some('=' | '@') => cell.len() > 1,
+        Some('+' | '-') => cell.contains(char::is_alphanumeric) && !number(),
+        _ => false,
+    }
 }

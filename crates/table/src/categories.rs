@@ -18,11 +18,16 @@ impl Categories {
     /// Builds a column from indexes into `levels`, which may repeat and come in any order.
     /// An index past the end is a blank.
     pub fn from_codes(levels: Vec<String>, mut codes: Vec<u32>) -> Self {
-        let mut sorted = levels.clone();
-        sorted.sort_unstable();
-        sorted.dedup();
-        let position = |level: &String| sorted.partition_point(|other| other < level) as u32;
-        let recoded: Vec<u32> = levels.iter().map(position).collect();
+        let mut recoded = vec![0; levels.len()];
+        let mut numbered: Vec<(String, usize)> = levels.into_iter().zip(0..).collect();
+        numbered.sort_unstable();
+        let mut sorted = Vec::new();
+        for (level, code) in numbered {
+            if sorted.last() != Some(&level) {
+                sorted.push(level);
+            }
+            recoded[code] = sorted.len() as u32 - 1;
+        }
         for code in &mut codes {
             *code = recoded.get(*code as usize).copied().unwrap_or(Self::BLANK);
         }

@@ -145,14 +145,16 @@ impl Column {
             Values::Number(numbers) | Values::Date(numbers) => numbers,
         };
         let spellings = self.spellings.as_deref().unwrap_or_default();
-        let spell = |value: f64| match spellings.iter().find(|(spelt, _)| *spelt == value) {
-            Some((_, text)) => text.clone(),
+        let spellings: HashMap<_, _> =
+            spellings.iter().map(|(value, text)| (identity(*value), text)).collect();
+        let spell = |value: f64| match spellings.get(&identity(value)) {
+            Some(&text) => text.clone(),
             None => format_number(numbers.written(value)),
         };
         let mut levels = Vec::new();
         let mut known = HashMap::new();
         let mut code_of = |value: f64| {
-            *known.entry(value.to_bits()).or_insert_with(|| {
+            *known.entry(identity(value)).or_insert_with(|| {
                 levels.push(spell(value));
                 levels.len() as u32 - 1
             })
@@ -173,6 +175,11 @@ impl Column {
         };
         Self { name: self.name.clone(), values, spellings: self.spellings.clone() }
     }
+}
+
+/// A key under which zero and minus zero are one.
+fn identity(value: f64) -> u64 {
+    (value + 0.0).to_bits()
 }
 
 #[cfg(test)]

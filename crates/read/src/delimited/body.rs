@@ -1,0 +1,189 @@
+//! One pass over the rows: blocks are read in order, parsed in parallel and added to columns.
+
+use rayon::prelude::*;
+
+use super::chunk::{self, Cell, Chunk, Grammar, Skipped, Take};
+use super::fields::unquote;
+use super::footer::Footer;
+use super::text::{BLOCK_BYTES, Block, Text};
+use crate::error::Result;
+use crate::limits;
+use crate::notes::{Notes, counted};
+use crate::raw::{Cells, TextsBuilder};
+
+enum Builder {
+    Numbers(Vec<f64>),
+    Texts(Box<TextsBuilder>),
+    /// Not wanted, or wanted as numbers and found to hold something else.
+    Skipped,
+}
+
+impl Builder {
+    fn new(take: Take) -> Self {
+        match take {
+            Take::Number => Self::Numbers(Vec::new()),
+            Take::Text => Self::Texts(Box::default()),
+            Take::Skip => Self::Skipped,
+        }
+    }
+
+    /// Makes room for `needed` rows in all, and for `expected` if that takes a move.
+    fn make_room(&mut self, needed: usize, expected: usize) -> Result<()> {
+        fn grow<T>(values: &mut Vec<T>, needed: usize, expected: usize) -> Result<()> {
+            if needed <= values.capacity() {
+                return Ok(());
+            }
+            limits::reserve(values, expected.max(needed).max(values.len() / 4 * 5) - values.len())
+        }
+        match self {
+            Self::Numbers(values) => grow(values, needed, expected),
+            Self::Texts(texts) => grow(&mut texts.codes, needed, expected),
+            Self::Skipped => Ok(()),
+        }
+    }
+
+    fn extend(&mut self, chunk: &Chunk, column: usize, width: usize) {
+        let cells = chunk.cells.chunks_exact(width).map(|row| row[column]);
+        match self {
+            Self::Numbers(values) => {
+                let mut failed = false;
+                values.extend(cells.map(|cell| {
+                    failed |= cell == Cell::NOT_A_NUMBER;
+                    cell.number()
+                }));
+                if failed {
+                    *self = Self::Skipped;
+                }
+            }
+            Self::Texts(texts) => {
+                cells.for_each(|cell| texts.push(&unquote(&chunk.block.text[cell.span()])));
+            }
+            Self::Skipped => {}
+        }
+    }
+
+    fn finish(self) -> Option<Cells> {
+        match self {
+            Self::Numbers(values) => Some(Cells::Numbers(values.into())),
+            Self::Texts(texts) => Some(Cells::Texts(texts.finish())),
+            Self::Skipped => None,
+        }
+    }
+}
+
+/// The rows so far.
+struct Columns<'a> {
+    grammar: &'a Grammar,
+    plan: &'a [Take],
+    builders: Vec<Builder>,
+    rows: usize,
+    bytes: usize,
+    expected_bytes: u64,
+    skipped: Skipped,
+}
+
+impl Columns<'_> {
+    fn add(&mut self, blocks: Vec<Block>) -> Result<()> {
+        let width = self.plan.len();
+        let parse = |block| chunk::parse(block, self.grammar, self.plan);
+        // Collected in two steps, so that the error is the first in the file at any thread count.
+        let chunks: Vec<Result<Chunk>> = blocks.into_par_iter().map(parse).collect();
+        let chunks = chunks.into_iter().collect::<Result<Vec<_>>>()?;
+        for chunk in &chunks {
+            self.rows += chunk.cells.len() / width;
+            self.bytes += chunk.block.text.len();
+            self.skipped.empty += chunk.skipped.empty;
+            self.skipped.headers += chunk.skipped.headers;
+        }
+        limits::check_cells(self.rows, width)?;
+        let scale = 1.02 * self.expected_bytes as f64 / self.bytes.max(1) as f64;
+        let (needed, expected) = (self.rows, (self.rows as f64 * scale) as usize);
+        // Neighbouring columns go together, since their cells share cache lines.
+        let group = width.div_ceil(2 * rayon::current_num_threads()).min(64);
+        self.builders.par_chunks_mut(group).enumerate().try_for_each(|(index, builders)| {
+            builders.iter_mut().try_for_each(|builder| builder.make_room(needed, expected))?;
+            for chunk in &chunks {
+                for (builder, column) in builders.iter_mut().zip(index * group..) {
+                    builder.extend(chunk, column, width);
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Hands out blocks a batch at a time, holding the last rows back until the footer is cut off.
+struct Batches<'a> {
+    text: &'a mut Text,
+    footer: &'a Footer<'a>,
+    notes: &'a mut Notes,
+    held: Vec<Block>,
+    ended: bool,
+}
+
+impl Batches<'_> {
+    fn next(&mut self) -> Result<Vec<Block>> {
+        let size = BLOCK_BYTES * (4 * rayon::current_num_threads()).clamp(24, 128);
+        let mut batch = std::mem::take(&mut self.held);
+        let (mut bytes, mut fresh) = (0, 0);
+        while !self.ended && (bytes < size || fresh < 4) {
+            match self.text.block(self.footer.delimiter)? {
+                Some(block) => {
+                    (bytes, fresh) = (bytes + block.text.len(), fresh + 1);
+                    batch.push(block);
+                }
+                None => {
+                    self.ended = true;
+                    self.cut_footer(&mut batch);
+                }
+            }
+        }
+        if !self.ended {
+            self.held = batch.split_off(batch.len() - 2);
+        }
+        Ok(batch)
+    }
+
+    fn cut_footer(&mut self, batch: &mut Vec<Block>) {
+        let mut tail = batch.split_off(batch.len().saturating_sub(2)).into_iter();
+        if let Some(mut last) = tail.next() {
+            last.text.extend(tail.map(|block| block.text));
+            last.text.truncate(self.footer.cut(&last.text, self.notes));
+            batch.push(last);
+        }
+    }
+}
+
+/// Each column's cells, or `None` for one that was skipped or does not hold plain numbers.
+pub fn read(
+    text: &mut Text,
+    grammar: &Grammar,
+    plan: &[Take],
+    footer: &Footer,
+    notes: &mut Notes,
+) -> Result<Vec<Option<Cells>>> {
+    let mut columns = Columns {
+        grammar,
+        plan,
+        builders: plan.iter().map(|&take| Builder::new(take)).collect(),
+        rows: 0,
+        bytes: 0,
+        expected_bytes: text.expected_size,
+        skipped: Skipped::default(),
+    };
+    let mut batches = Batches { text, footer, notes, held: Vec::new(), ended: false };
+    let mut batch = batches.next()?;
+    while !batch.is_empty() {
+        let (next, added) = rayon::join(|| batches.next(), || columns.add(batch));
+        added?;
+        batch = next?;
+    }
+    let Skipped { empty, headers } = columns.skipped;
+    if empty > 0 {
+        notes.warn(format!("Left out {} inside the table.", counted(empty, "empty row")));
+    }
+    if headers > 0 {
+        notes.warn(format!("Left out {} of the header.", counted(headers, "repeat")));
+    }
+    Ok(columns.builders.into_iter().map(Builder::finish).collect())
+}

@@ -1,0 +1,207 @@
+//! Parses one block of rows, without allocating for any cell.
+
+use std::ops::Range;
+
+use super::fields::{Cursor, StrayQuote, is_line_end, unquote};
+use super::text::Block;
+use crate::error::{Problem, Result, refuse};
+use crate::notes::counted;
+use crate::values::{Marks, blank, number};
+use crate::{Decimal, limits};
+
+/// How a column's cells are taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Take {
+    Number,
+    Text,
+    Skip,
+}
+
+/// What every row of a file has in common.
+#[derive(Debug)]
+pub struct Grammar {
+    pub delimiter: u8,
+    pub marks: Marks,
+    /// Rows may stop after this many cells, since the later columns have no name.
+    pub least_width: usize,
+    /// The header's line, which files joined end to end repeat.
+    pub header: Option<String>,
+}
+
+/// A number's bits, or a span of the block's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cell(u64);
+
+impl Cell {
+    /// A NaN that parsing never yields.
+    pub const NOT_A_NUMBER: Self = Self(u64::MAX);
+
+    fn from_span(span: Range<usize>) -> Self {
+        Self((span.start as u64) << 32 | span.end as u64)
+    }
+
+    pub fn span(self) -> Range<usize> {
+        (self.0 >> 32) as usize..self.0 as u32 as usize
+    }
+
+    pub fn number(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+}
+
+/// Rows that were passed over.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Skipped {
+    pub empty: usize,
+    pub headers: usize,
+}
+
+#[derive(Debug)]
+pub struct Chunk {
+    pub block: Block,
+    /// Row by row.
+    pub cells: Vec<Cell>,
+    pub skipped: Skipped,
+}
+
+pub fn parse(block: Block, grammar: &Grammar, plan: &[Take]) -> Result<Chunk> {
+    let cursor = Cursor::new(&block.text, grammar.delimiter);
+    let cells = Vec::with_capacity(block.text.len() / 6);
+    let mut parser = Parser { block: &block, grammar, cursor, cells };
+    let mut skipped = Skipped::default();
+    while !parser.cursor.is_done() {
+        if let Some(length) = parser.empty_line() {
+            skipped.empty += 1;
+            parser.pass(length);
+        } else if let Some(length) = parser.header_line() {
+            skipped.headers += 1;
+            parser.pass(length);
+        } else {
+            parser.row(plan)?;
+        }
+    }
+    let cells = parser.cells;
+    Ok(Chunk { block, cells, skipped })
+}
+
+struct Parser<'a> {
+    block: &'a Block,
+    grammar: &'a Grammar,
+    cursor: Cursor<'a>,
+    cells: Vec<Cell>,
+}
+
+impl Parser<'_> {
+    fn pass(&mut self, length: usize) {
+        self.cursor.at += length;
+        self.cursor.next_in_row();
+    }
+
+    fn empty_line(&self) -> Option<usize> {
+        let (rest, mut length) = (self.cursor.rest(), 0);
+        loop {
+            match rest[length..] {
+                [] | [b'\n' | b'\r', ..] => return Some(length),
+                [b'"', b'"', ..] if self.cursor.ends_field(self.cursor.at + length + 2) => {
+                    length += 2
+                }
+                [byte, ..] if byte == self.grammar.delimiter || b" \t\x1a".contains(&byte) => {
+                    length += 1
+                }
+                _ => return None,
+            }
+        }
+    }
+
+    fn header_line(&self) -> Option<usize> {
+        let rest = self.cursor.rest();
+        let unmarked = rest.strip_prefix("\u{feff}".as_bytes()).unwrap_or(rest);
+        let after = unmarked.strip_prefix(self.grammar.header.as_ref()?.as_bytes())?;
+        after.first().is_none_or(|&byte| is_line_end(byte)).then_some(rest.len() - after.len())
+    }
+
+    fn row(&mut self, plan: &[Take]) -> Result<()> {
+        let start = self.cursor.at;
+        let points = self.grammar.marks.for_point == Some(Decimal::Point);
+        for (column, &take) in plan.iter().enumerate() {
+            let quick = if take == Take::Number && points { self.bare_number() } else { None };
+            let cell = match quick {
+                Some(value) => Cell(value.to_bits()),
+                None => self.cell(take)?,
+            };
+            self.cells.push(cell);
+            if !self.cursor.next_in_row() {
+                return self.pad(start, column + 1, plan);
+            }
+        }
+        self.surplus(start, plan.len())
+    }
+
+    /// Most cells are bare numbers, which need no search for their end.
+    #[inline]
+    fn bare_number(&mut self) -> Option<f64> {
+        let (value, length) = fast_float2::parse_partial::<f64, _>(self.cursor.rest()).ok()?;
+        let end = self.cursor.at + length;
+        (self.cursor.ends_field(end) && value.abs() < number::EXACT_INTEGERS).then(|| {
+            self.cursor.at = end;
+            value
+        })
+    }
+
+    fn cell(&mut self, take: Take) -> Result<Cell> {
+        let span = self.field()?;
+        if take != Take::Number {
+            return Ok(Cell::from_span(span));
+        }
+        let text = unquote(&self.block.text[span]);
+        let value =
+            if blank::is_blank(&text) { Some(f64::NAN) } else { self.grammar.marks.plain(&text) };
+        Ok(value.map_or(Cell::NOT_A_NUMBER, |value| Cell(value.to_bits())))
+    }
+
+    #[inline]
+    fn field(&mut self) -> Result<Range<usize>> {
+        let span = self.cursor.field().map_err(|StrayQuote(at)| {
+            Problem::new(format!(
+                "a quote opens on line {} and is not closed; remove it, or double it inside quotes",
+                self.block.line_at(at)
+            ))
+        })?;
+        if span.len() > limits::CELL_BYTES {
+            let (line, limit) = (self.block.line_at(span.start), limits::CELL_BYTES >> 20);
+            refuse!("a cell on line {line} is longer than the limit of {limit} MiB");
+        }
+        Ok(span)
+    }
+
+    fn pad(&mut self, start: usize, found: usize, plan: &[Take]) -> Result<()> {
+        if found < self.grammar.least_width {
+            return self.ragged(start, found, self.grammar.least_width);
+        }
+        let blank = |&take: &Take| Cell(if take == Take::Number { f64::NAN.to_bits() } else { 0 });
+        self.cells.extend(plan[found..].iter().map(blank));
+        Ok(())
+    }
+
+    /// Cells past the last column must be empty.
+    fn surplus(&mut self, start: usize, width: usize) -> Result<()> {
+        let (mut found, mut filled) = (width, false);
+        loop {
+            found += 1;
+            filled |= !unquote(&self.block.text[self.field()?]).is_empty();
+            if !self.cursor.next_in_row() {
+                return if filled { self.ragged(start, found, width) } else { Ok(()) };
+            }
+        }
+    }
+
+    fn ragged(&self, start: usize, found: usize, expected: usize) -> Result<()> {
+        let advice = if found > expected {
+            "put quotes round a value that holds the delimiter"
+        } else {
+            "complete the row, or use --skip-rows or --skip-footer if it is not part of the table"
+        };
+        let (line, found) = (self.block.line_at(start), counted(found, "cell"));
+        refuse!("line {line} has {found} where the table has {expected}; {advice}")
+    }
+}

@@ -1,0 +1,98 @@
+//! The delimiter and the decimal mark, judged from the first rows.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::fields::{Row, rows};
+use crate::Decimal;
+use crate::error::{Result, refuse};
+use crate::values::{Marks, number};
+
+const SAMPLE_ROWS: usize = 100;
+
+pub fn checked(delimiter: char) -> Result<u8> {
+    match u8::try_from(delimiter) {
+        Ok(byte)
+            if byte.is_ascii()
+                && !byte.is_ascii_alphanumeric()
+                && !b"\"\r\n.+-".contains(&byte) =>
+        {
+            Ok(byte)
+        }
+        _ => {
+            refuse!("{delimiter:?} cannot separate cells; use a comma, semicolon, tab or the like")
+        }
+    }
+}
+
+/// The delimiter in Excel's `sep=;` line.
+pub fn hinted(text: &str) -> Option<char> {
+    let line = text.split(['\r', '\n']).next()?.trim_matches('"');
+    let hint = line.strip_prefix("sep=").or_else(|| line.strip_prefix("SEP="))?;
+    hint.chars().next()
+}
+
+/// The delimiter that splits the most rows alike. Spaces count only if nothing else does.
+pub fn sniff(text: &str) -> u8 {
+    let score = |delimiter: u8| {
+        let is_content =
+            |row: &Row| !row.line.trim().is_empty() && !row.line.starts_with(['#', '!']);
+        let sample: Vec<Row> = rows(text, delimiter).filter(is_content).take(SAMPLE_ROWS).collect();
+        let width = usual_width(&sample);
+        // R leaves the column of row names out of the header.
+        let fits = |(at, row): &(usize, &Row)| {
+            row.cells.len() + usize::from(*at == 0) >= width
+                && row.cells.len() <= width
+                && row.cells.len() > 1
+        };
+        let alike = sample.iter().enumerate().filter(fits).count();
+        let cells =
+            sample.last().map_or(&[][..], |row| &row.cells[..width.min(row.cells.len()).min(100)]);
+        let numbers = cells.iter().filter(|cell| number::parse(cell).is_some()).count();
+        let whole = cells.iter().filter(|cell| !cell.contains(['\t', ';', '|'])).count();
+        let share = |count: usize, of: usize| 1000 * count / of.max(1);
+        (share(alike, sample.len()), share(whole, cells.len()), share(numbers, cells.len()))
+    };
+    let present = [b',', b'|', b';', b'\t'].into_iter().filter(|&d| text.contains(char::from(d)));
+    let best =
+        present.map(|delimiter| (score(delimiter), delimiter)).max_by_key(|(score, _)| *score);
+    match best {
+        Some(((1.., ..), delimiter)) => delimiter,
+        _ if matches!(score(b' '), (900.., _, 1..)) => b' ',
+        _ => b',',
+    }
+}
+
+/// The commonest number of cells; the earliest on a tie, unless that is one cell.
+pub fn usual_width<'a>(rows: impl IntoIterator<Item = &'a Row<'a>>) -> usize {
+    let mut seen = HashMap::default();
+    for (at, row) in rows.into_iter().enumerate() {
+        seen.entry(row.cells.len()).or_insert((0, row.cells.len() > 1, Reverse(at))).0 += 1;
+    }
+    seen.into_iter().max_by_key(|&(_, rank)| rank).map_or(0, |(width, _)| width)
+}
+
+pub fn name(delimiter: u8) -> String {
+    match delimiter {
+        b',' => "commas".to_owned(),
+        b';' => "semicolons".to_owned(),
+        b'\t' => "tabs".to_owned(),
+        b' ' => "spaces".to_owned(),
+        other => format!("{:?}", char::from(other)),
+    }
+}
+
+/// The mark that most cells prove. Without proof, only the delimiter's own custom is trusted.
+pub fn marks(rows: &[Row], delimiter: u8) -> Marks {
+    let cells = rows.iter().flat_map(|row| row.filled().take(1000));
+    let proofs = cells.filter_map(|(_, cell)| number::parse(cell)?.evidence());
+    let (commas, points): (Vec<_>, Vec<_>) = proofs.partition(|&mark| mark == Decimal::Comma);
+    match delimiter {
+        _ if commas.len() > points.len() => Marks::always(Decimal::Comma),
+        _ if !points.is_empty() => Marks::POINT,
+        b',' => Marks::POINT,
+        b';' => Marks { for_point: None, for_comma: None },
+        _ => Marks { for_comma: None, ..Marks::POINT },
+    }
+}

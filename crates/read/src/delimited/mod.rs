@@ -1,0 +1,225 @@
+//! Delimited text. The first lines decide the layout; then the rows stream through in blocks.
+
+mod body;
+mod chunk;
+mod dialect;
+pub mod fields;
+mod footer;
+mod header;
+mod profile;
+pub mod text;
+
+use crate::error::{Result, refuse};
+use crate::notes::{Notes, counted, quoted};
+use crate::raw::{Cells, RawColumn, RawTable};
+use crate::values::{Marks, blank, number};
+use crate::{Decimal, ReadOptions, Request, Source, limits, names};
+use chunk::{Grammar, Take};
+use fields::Row;
+use footer::Footer;
+use header::Start;
+use profile::Profile;
+use text::{Block, Text};
+
+/// Where the text came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    File,
+    /// Written by this crate from another format: commas, UTF-8, and numbers with points.
+    Converted,
+}
+
+pub fn load(
+    source: &Source,
+    request: &Request,
+    origin: Origin,
+    notes: &mut Notes,
+) -> Result<RawTable> {
+    let options = request.options;
+    let mut text = Text::open(source, options)?;
+    text.skip_lines(options.skip_rows.unwrap_or(0))?;
+    let head = text.head()?;
+    let (delimiter, rows) = sample(&head, options, origin, notes)?;
+    let start = header::find(&rows, options);
+    let data = &rows[start.first_data_row()..];
+    let Some(first) = data.first() else { refuse!("the file has a header but no rows") };
+    describe(&start, &rows, notes);
+
+    let header = header_cells(&start, &rows, origin);
+    limits::check_columns(header.len())?;
+    let names = names::settle(&header, options, notes);
+    let named = |at: usize| start.has_header && !header[at].is_empty();
+    let grammar = Grammar {
+        delimiter,
+        marks: marks(data, delimiter, options, origin, notes),
+        least_width: (0..names.len()).rfind(|&at| named(at)).map_or(names.len(), |at| at + 1),
+        header: Some(&rows[start.top])
+            .filter(|row| start.has_header && row.filled().any(|(_, c)| number::parse(c).is_none()))
+            .map(|row| row.line.to_owned()),
+    };
+    let profile = Profile::new(data, names.len());
+    let footer =
+        Footer { profile: &profile, delimiter, width: names.len(), rows: options.skip_footer };
+    let pass = |plan: &[Take], notes: &mut Notes| {
+        let mut body = Text::open(source, options)?.decoding_as(&text);
+        body.skip_lines(head.line_at(first.start) - 1)?;
+        let cells = body::read(&mut body, &grammar, plan, &footer, notes)?;
+        body.describe(options, notes);
+        Ok(cells)
+    };
+    let cells = read_all(pass, &plan(&names, data, grammar.marks, request), notes)?;
+    let unnamed = |at: usize| {
+        names::is_unnamed(header[at]) && !options.kinds.contains_key(&names::numbered(at))
+    };
+    let columns = assemble(names, cells, unnamed, start.has_header, notes);
+    Ok(RawTable { columns, marks: grammar.marks })
+}
+
+/// The delimiter, and the first rows that hold something.
+fn sample<'a>(
+    head: &'a Block,
+    options: &ReadOptions,
+    origin: Origin,
+    notes: &mut Notes,
+) -> Result<(u8, Vec<Row<'a>>)> {
+    const ROWS: usize = 500;
+    if head.text.bytes().take(1000).filter(|&byte| byte == 0).count()
+        > head.text.len().min(1000) / 5
+    {
+        refuse!("this is not text; if it is UTF-16 without a mark, use --encoding utf-16le");
+    }
+    let hint = dialect::hinted(&head.text);
+    let delimiter = match options.delimiter.or(hint) {
+        Some(delimiter) => dialect::checked(delimiter)?,
+        None => dialect::sniff(&head.text),
+    };
+    if origin == Origin::File {
+        notes.tell(format!("Cells are separated by {}.", dialect::name(delimiter)));
+    }
+    let rows = fields::rows(&head.text, delimiter).skip(usize::from(hint.is_some()));
+    let mut rows = rows.filter(|row| !row.is_empty()).peekable();
+    let mut sample: Vec<Row> = std::iter::from_fn(|| rows.next_if(header::is_comment)).collect();
+    sample.extend(rows.take(ROWS));
+    if sample.is_empty() {
+        refuse!("the file is empty");
+    }
+    Ok((delimiter, sample))
+}
+
+fn describe(start: &Start, rows: &[Row], notes: &mut Notes) {
+    let shown = |row: &Row| quoted(&row.filled().map(|(_, c)| c).collect::<Vec<_>>().join(" "));
+    if start.top > 0 {
+        let text = format!(
+            "Left out {} above the table, from {}; --skip-rows says otherwise.",
+            counted(start.top, "row"),
+            shown(&rows[0])
+        );
+        if rows[..start.top].iter().all(header::is_comment) {
+            notes.tell(text)
+        } else {
+            notes.warn(text)
+        }
+    }
+    if !start.has_header {
+        notes.warn("There is no header, so the columns are column_1, column_2 and so on; --header yes says otherwise.");
+    }
+    if start.has_units {
+        notes.warn(format!("Left out a row of units: {}.", shown(&rows[start.top + 1])));
+    }
+    if start.has_row_names {
+        notes.warn("The header is one cell short, so the first column is taken as row names.");
+    }
+}
+
+/// A cell for each column; all empty if there is no header.
+fn header_cells<'a>(start: &Start, rows: &'a [Row], origin: Origin) -> Vec<&'a str> {
+    let top = &rows[start.top];
+    if !start.has_header {
+        let width = if origin == Origin::File {
+            dialect::usual_width(&rows[start.top..])
+        } else {
+            top.cells.len()
+        };
+        return vec![""; width];
+    }
+    let mut cells: Vec<&str> = top.cells.iter().map(|cell| cell.trim()).collect();
+    // NumPy writes its header as a comment.
+    if top.line.starts_with("# ") && !cells[0].starts_with("# of") {
+        cells[0] = cells[0].trim_start_matches("# ");
+    }
+    if start.has_row_names {
+        cells.insert(0, "");
+    }
+    cells
+}
+
+fn marks(
+    data: &[Row],
+    delimiter: u8,
+    options: &ReadOptions,
+    origin: Origin,
+    notes: &mut Notes,
+) -> Marks {
+    let marks = options.decimal.map_or_else(|| dialect::marks(data, delimiter), Marks::always);
+    if marks.for_comma == Some(Decimal::Comma) {
+        notes.tell("The decimal mark is a comma.");
+    }
+    match origin {
+        Origin::File => marks,
+        Origin::Converted => Marks { for_point: Some(Decimal::Point), ..marks },
+    }
+}
+
+/// Takes a column as numbers if its first cells are.
+fn plan(names: &[String], data: &[Row], marks: Marks, request: &Request) -> Vec<Take> {
+    let first_rows = &data[..data.len().div_ceil(2).min(1 + 100_000 / names.len())];
+    let plain = |cell: &str| blank::is_blank(cell) || marks.plain(cell).is_some();
+    let take = |(at, name): (usize, &String)| {
+        // The first column may hold the sample names on which labels are joined.
+        let is_key = at == 0 && (request.options.labels.is_some() || request.options.transpose);
+        let numeric = || first_rows.iter().all(|row| row.cells.get(at).is_none_or(|c| plain(c)));
+        if is_key || (request.as_text)(name) || !numeric() { Take::Text } else { Take::Number }
+    };
+    names.iter().enumerate().map(take).collect()
+}
+
+/// A column whose later cells are not numbers needs its spelling, and so a second pass.
+fn read_all(
+    pass: impl Fn(&[Take], &mut Notes) -> Result<Vec<Option<Cells>>>,
+    plan: &[Take],
+    notes: &mut Notes,
+) -> Result<Vec<Cells>> {
+    let mut cells = pass(plan, notes)?;
+    if cells.iter().any(Option::is_none) {
+        let again = |cells: &Option<Cells>| if cells.is_none() { Take::Text } else { Take::Skip };
+        let texts = pass(&cells.iter().map(again).collect::<Vec<_>>(), &mut Notes::default())?;
+        cells = cells.into_iter().zip(texts).map(|(first, second)| first.or(second)).collect();
+    }
+    Ok(cells.into_iter().flatten().collect())
+}
+
+fn assemble(
+    names: Vec<String>,
+    cells: Vec<Cells>,
+    unnamed: impl Fn(usize) -> bool,
+    has_header: bool,
+    notes: &mut Notes,
+) -> Vec<RawColumn> {
+    let width = names.len();
+    let mut columns = Vec::with_capacity(width);
+    for (at, (name, cells)) in names.into_iter().zip(cells).enumerate() {
+        let name = if has_header { name } else { names::numbered(at) };
+        if !(unnamed(at) && cells.is_all_empty()) {
+            let is_index =
+                has_header && unnamed(at) && columns.iter().all(|c: &RawColumn| c.is_index);
+            columns.push(RawColumn { is_index, ..RawColumn::new(name, cells) });
+        }
+    }
+    if columns.len() < width {
+        notes.tell(format!(
+            "Left out {} with no name.",
+            counted(width - columns.len(), "empty column")
+        ));
+    }
+    columns
+}

@@ -1,0 +1,96 @@
+//! Column names: tidy, distinct, and as a saved model spells them.
+
+use foldhash::{HashMap, HashSet};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::ReadOptions;
+use crate::notes::{Notes, listed, quoted};
+use crate::raw::RawColumn;
+use crate::values::label;
+
+/// The name given to an unnamed first column.
+pub const INDEX: &str = "row_name";
+
+/// Whether a header cell is empty, or what pandas or R write for an empty one.
+pub fn is_unnamed(name: &str) -> bool {
+    let numbered = |prefix| name.strip_prefix(prefix).is_some_and(|n| n.parse::<u32>().is_ok());
+    name.is_empty() || numbered("Unnamed: ") || numbered("...") || name == "__index_level_0__"
+}
+
+pub fn numbered(position: usize) -> String {
+    format!("column_{}", position + 1)
+}
+
+/// Makes a header's cells into distinct names.
+pub fn settle(header: &[impl AsRef<str>], options: &ReadOptions, notes: &mut Notes) -> Vec<String> {
+    let name = |(position, cell): (usize, &str)| match label::tidy(cell) {
+        name if is_unnamed(&name) && position == 0 => INDEX.to_owned(),
+        name if name.is_empty() => numbered(position),
+        name if name.contains(['\n', '\r', '\t']) => label::single_spaced(&name),
+        name => name.into_owned(),
+    };
+    let mut names: Vec<String> = header.iter().map(AsRef::as_ref).enumerate().map(name).collect();
+    make_distinct(&mut names, notes);
+    match_model(&mut names, options, notes);
+    names
+}
+
+/// Settles the names again, after columns from elsewhere were added.
+pub fn settle_columns(columns: &mut [RawColumn], options: &ReadOptions, notes: &mut Notes) {
+    let header: Vec<&String> = columns.iter().map(|column| &column.name).collect();
+    let settled = settle(&header, options, notes);
+    columns.iter_mut().zip(settled).for_each(|(column, name)| column.name = name);
+}
+
+fn make_distinct(names: &mut [String], notes: &mut Notes) {
+    let mut taken: HashSet<String> = names.iter().cloned().collect();
+    if taken.len() == names.len() {
+        return;
+    }
+    let mut uses = HashMap::<String, usize>::default();
+    let mut repeated = Vec::new();
+    for name in names {
+        let count = uses.entry(name.clone()).or_default();
+        *count += 1;
+        if *count == 2 {
+            repeated.push(name.clone());
+        }
+        if *count > 1 {
+            while !taken.insert(format!("{name}_{count}")) {
+                *count += 1;
+            }
+            *name = format!("{name}_{count}");
+        }
+    }
+    notes.warn(format!(
+        "Several columns share the name {}; the later ones end in _2, _3 and so on.",
+        listed(&repeated)
+    ));
+}
+
+/// Gives a column the name that the model knows, where only case and spacing differ.
+fn match_model(names: &mut [String], options: &ReadOptions, notes: &mut Notes) {
+    let present: HashSet<&String> = names.iter().collect();
+    let absent: Vec<_> = options.kinds.keys().filter(|name| !present.contains(name)).collect();
+    if absent.is_empty() {
+        return;
+    }
+    let mut spare = HashMap::<String, Vec<usize>>::default();
+    for (position, name) in names.iter().enumerate() {
+        if !options.kinds.contains_key(name) {
+            spare.entry(loosely(name)).or_default().push(position);
+        }
+    }
+    for wanted in absent {
+        if let Some(&[position]) = spare.remove(&loosely(wanted)).as_deref() {
+            let found = std::mem::replace(&mut names[position], wanted.clone());
+            notes.warn(format!("Column {} is taken as {}.", quoted(&found), quoted(wanted)));
+        }
+    }
+}
+
+/// A trailing sign stays: `CD4-` is not `CD4`.
+fn loosely(name: &str) -> String {
+    let kept = name.nfkc().filter(|c| !c.is_whitespace() && !"_-.".contains(*c));
+    kept.flat_map(char::to_lowercase).chain(name.ends_with('-').then_some('-')).collect()
+}

@@ -1,0 +1,142 @@
+//! Columns as a format gives them, before their kinds are settled.
+
+use indexmap::IndexSet;
+use thumbrule_table::{Categories, Kind, Numbers, format_number};
+
+use crate::notes::quoted;
+use crate::values::{Marks, date};
+
+#[derive(Debug)]
+pub struct RawTable {
+    pub columns: Vec<RawColumn>,
+    pub marks: Marks,
+}
+
+impl RawTable {
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.cells.rows())
+    }
+}
+
+#[derive(Debug)]
+pub struct RawColumn {
+    pub name: String,
+    pub cells: Cells,
+    /// The kind that the format gives the column.
+    pub declared: Option<Kind>,
+    /// Whether this is the unnamed index of R or pandas.
+    pub is_index: bool,
+}
+
+impl RawColumn {
+    pub fn new(name: impl Into<String>, cells: Cells) -> Self {
+        Self { name: name.into(), cells, declared: None, is_index: false }
+    }
+}
+
+#[derive(Debug)]
+pub enum Cells {
+    Numbers(Numbers),
+    Dates(Numbers),
+    Texts(Texts),
+}
+
+impl Cells {
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) | Self::Dates(numbers) => numbers.len(),
+            Self::Texts(texts) => texts.codes.len(),
+        }
+    }
+
+    /// One cell as text; empty for a blank.
+    pub fn text(&self, row: usize) -> String {
+        match self {
+            Self::Numbers(numbers) | Self::Dates(numbers) if numbers.get(row).is_nan() => {
+                String::new()
+            }
+            Self::Numbers(numbers) => format_number(numbers.written(numbers.get(row))),
+            Self::Dates(seconds) => date::format(seconds.get(row)),
+            Self::Texts(texts) => texts.get(row).to_owned(),
+        }
+    }
+
+    pub fn into_texts(self) -> Texts {
+        match self {
+            Self::Texts(texts) => texts,
+            _ => (0..self.rows()).map(|row| self.text(row)).collect(),
+        }
+    }
+
+    pub fn is_all_empty(&self) -> bool {
+        (0..self.rows()).all(|row| self.text(row).is_empty())
+    }
+}
+
+/// Cells of text, each spelling stored once or a few times. An empty level is a blank.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    pub levels: Vec<String>,
+    pub codes: Vec<u32>,
+}
+
+impl Texts {
+    pub fn get(&self, row: usize) -> &str {
+        &self.levels[self.codes[row] as usize]
+    }
+
+    /// A level and the first row that holds it, for messages.
+    pub fn place(&self, level: usize) -> String {
+        let row = self.codes.iter().position(|&code| code as usize == level).unwrap_or_default();
+        format!("{} (row {})", quoted(&self.levels[level]), row + 1)
+    }
+
+    /// How many rows hold each level.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.levels.len()];
+        for &code in &self.codes {
+            counts[code as usize] += 1;
+        }
+        counts
+    }
+
+    /// Each row's entry in `per_level`.
+    pub fn spread<T: Copy>(&self, per_level: &[T]) -> Vec<T> {
+        self.codes.iter().map(|&code| per_level[code as usize]).collect()
+    }
+
+    pub fn into_categories(self) -> Categories {
+        let mut kept = 0..;
+        let mut code = |level: &String| if level.is_empty() { None } else { kept.next() };
+        let codes: Vec<u32> =
+            self.levels.iter().map(|level| code(level).unwrap_or(Categories::BLANK)).collect();
+        let codes = self.spread(&codes);
+        Categories::from_codes(self.levels.into_iter().filter(|l| !l.is_empty()).collect(), codes)
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Texts {
+    fn from_iter<I: IntoIterator<Item = S>>(cells: I) -> Self {
+        let mut builder = TextsBuilder::default();
+        cells.into_iter().for_each(|cell| builder.push(cell.as_ref()));
+        builder.finish()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct TextsBuilder {
+    levels: IndexSet<String, foldhash::fast::RandomState>,
+    pub codes: Vec<u32>,
+}
+
+impl TextsBuilder {
+    pub fn push(&mut self, cell: &str) {
+        let known = self.levels.get_index_of(cell);
+        let code = known.unwrap_or_else(|| self.levels.insert_full(cell.to_owned()).0);
+        self.codes.push(code as u32);
+    }
+
+    pub fn finish(self) -> Texts {
+        Texts { levels: self.levels.into_iter().collect(), codes: self.codes }
+    }
+}

@@ -1,0 +1,112 @@
+use std::cmp::Reverse;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+use thumbrule_table::{Kind, Numbers};
+
+use crate::error::{Result, refuse};
+use crate::notes::{Notes, listed, quoted};
+use crate::raw::{Cells, RawColumn, RawTable, Texts};
+use crate::values::{Marks, blank, number};
+use crate::{ReadOptions, limits, names};
+
+/// Turns a row for each measurement into a column for each, after a column of sample names.
+pub fn transpose(raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Result<RawTable> {
+    let (rows, marks) = (raw.rows(), raw.marks);
+    limits::check_columns(rows)?;
+    let mut columns = raw.columns;
+    columns.retain(|column| !options.unused.contains(&column.name));
+    let (annotations, samples) = split(columns);
+    let (Some(key), false) = (naming_column(&annotations), samples.is_empty()) else {
+        refuse!("--transpose needs a column of names, and then a column for each sample");
+    };
+    notes.tell(format!("Rows became columns, named by {}.", quoted(&key.name)));
+    let others: Vec<_> = annotations.iter().map(|c| &c.name).filter(|&n| *n != key.name).collect();
+    if !others.is_empty() {
+        notes.warn(format!("Left out as annotations, not samples: {}.", listed(&others)));
+    }
+    let mut header = vec!["sample".to_owned()];
+    header.extend((0..rows).map(|row| key.cells.text(row)));
+    let mut names = names::settle(&header, options, notes).into_iter();
+
+    let sample_names = Cells::Texts(samples.iter().map(|sample| &sample.name).collect());
+    let first = RawColumn::new(names.next().unwrap_or_default(), sample_names);
+    let mut columns = vec![RawColumn { declared: Some(Kind::Text), ..first }];
+    let samples: Vec<Sample> = samples.iter().map(|s| Sample::new(&s.cells, marks)).collect();
+    let turned: Vec<Cells> = (0..rows).into_par_iter().map(|row| across(&samples, row)).collect();
+    columns.extend(names.zip(turned).map(|(name, cells)| RawColumn::new(name, cells)));
+    Ok(RawTable { columns, marks })
+}
+
+/// Samples are the columns of numbers after the first; in a table of labels, all after the first.
+fn split(mut columns: Vec<RawColumn>) -> (Vec<RawColumn>, Vec<RawColumn>) {
+    let rest = columns.split_off(columns.len().min(1));
+    let (numeric, worded): (Vec<_>, Vec<_>) = rest.into_iter().partition(is_numeric);
+    if numeric.is_empty() {
+        return (columns, worded);
+    }
+    columns.extend(worded);
+    (columns, numeric)
+}
+
+fn is_numeric(column: &RawColumn) -> bool {
+    let Cells::Texts(texts) = &column.cells else { return true };
+    let is_word = |level: &String| !blank::is_blank(level) && number::parse(level).is_none();
+    let levels = texts.levels.iter().zip(texts.counts());
+    2 * levels.filter(|(level, _)| is_word(level)).map(|(_, count)| count).sum::<usize>()
+        <= texts.codes.len()
+}
+
+/// The annotation with the most distinct values; of those, the first without descriptions.
+fn naming_column(annotations: &[RawColumn]) -> Option<&RawColumn> {
+    annotations.iter().min_by_key(|column| {
+        let names: HashSet<String> =
+            (0..column.cells.rows()).map(|r| column.cells.text(r)).collect();
+        (Reverse(names.len()), names.iter().any(|name| name.contains(' ')))
+    })
+}
+
+struct Sample<'a> {
+    cells: &'a Cells,
+    /// For a column of text, each level's value if it is plainly a number or a blank.
+    values: Vec<Option<f64>>,
+}
+
+impl<'a> Sample<'a> {
+    fn new(cells: &'a Cells, marks: Marks) -> Self {
+        let value = |level: &String| {
+            if blank::is_blank(level) { Some(f64::NAN) } else { marks.plain(level) }
+        };
+        let Cells::Texts(texts) = cells else { return Self { cells, values: Vec::new() } };
+        Self { cells, values: texts.levels.iter().map(value).collect() }
+    }
+
+    fn number(&self, row: usize) -> Option<f64> {
+        match self.cells {
+            Cells::Numbers(numbers) => Some(numbers.written(numbers.get(row))),
+            Cells::Texts(texts) => self.values[texts.codes[row] as usize],
+            Cells::Dates(_) => None,
+        }
+    }
+
+    /// A cell as text. A fourth decimal keeps a number such as 1.234 from being read again as thousands.
+    fn text(&self, row: usize) -> String {
+        let text = self.cells.text(row);
+        let parsed = matches!(self.cells, Cells::Numbers(_));
+        if parsed && number::parse(&text).is_some_and(|n| n.is_ambiguous()) {
+            text + "0"
+        } else {
+            text
+        }
+    }
+}
+
+fn across(samples: &[Sample], row: usize) -> Cells {
+    let mut numbers = Vec::with_capacity(samples.len());
+    numbers.extend(samples.iter().map_while(|sample| sample.number(row)));
+    if numbers.len() == samples.len() {
+        Cells::Numbers(Numbers::from(numbers))
+    } else {
+        Cells::Texts(samples.iter().map(|sample| sample.text(row)).collect::<Texts>())
+    }
+}

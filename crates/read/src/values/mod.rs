@@ -1,0 +1,190 @@
+//! Settles what each column holds.
+
+pub mod blank;
+pub mod date;
+pub mod label;
+pub mod number;
+mod numeric;
+
+use std::cmp::Reverse;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+use thumbrule_table::{Column, Kind, Numbers, Table, Values, format_number};
+
+pub use number::Marks;
+
+use crate::ReadOptions;
+use crate::error::{Problem, Result};
+use crate::notes::{Notes, quoted};
+use crate::raw::{Cells, RawTable, Texts};
+use blank::{Codes, MissingCodes};
+
+/// What bears on reading one column.
+pub struct Context<'a> {
+    name: &'a str,
+    options: &'a ReadOptions,
+    marks: Marks,
+    kind: Option<Kind>,
+    codes: Codes<'a>,
+    in_use: bool,
+}
+
+impl Context<'_> {
+    fn must_be_number(&self) -> bool {
+        self.kind == Some(Kind::Number)
+    }
+}
+
+pub fn settle(mut raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Result<Table> {
+    drop_row_numbers(&mut raw, options, notes);
+    let names: Vec<String> = raw.columns.iter().map(|column| column.name.clone()).collect();
+    if options.needed.is_none() {
+        options.category.iter().try_for_each(|c| blank::check_exists(c, &names, "--category"))?;
+    }
+    let missing = MissingCodes::new(options, &names)?;
+    let needed: Option<HashSet<_>> = options.needed.as_ref().map(|names| names.iter().collect());
+    let unused: HashSet<_> = options.unused.iter().collect();
+    let typed = raw.columns.into_par_iter().zip(&names).map(|(column, name)| {
+        let is_label = options.is_label(name);
+        let in_use = needed.as_ref().is_none_or(|n| n.contains(name)) && !unused.contains(name);
+        let declared = column.declared.filter(|&kind| !is_label || kind != Kind::Text);
+        let (kind, codes) = (options.kind_of(name).or(declared), missing.of(name));
+        let context =
+            Context { name, options, marks: raw.marks, kind, codes, in_use: in_use || is_label };
+        let mut notes = Notes::default();
+        let column = settle_column(column.cells, &context, &mut notes)
+            .map_err(|problem| Problem::new(format!("column {} {}", quoted(name), problem.text)))?;
+        Ok((column, if context.in_use { notes } else { Notes::default() }))
+    });
+    // Collected in two steps, so that the error is the first column's at any thread count.
+    let typed: Vec<Result<(Column, Notes)>> = typed.collect();
+    let (columns, remarks): (Vec<_>, Vec<_>) = typed.into_iter().collect::<Result<_>>()?;
+    notes.gather(names.iter().map(String::as_str).zip(remarks));
+    Ok(Table::new(columns)?)
+}
+
+/// An unnamed index goes if it numbers the rows, and is no predictor if it names them.
+fn drop_row_numbers(raw: &mut RawTable, options: &ReadOptions, notes: &mut Notes) {
+    let rows = raw.rows();
+    raw.columns.retain_mut(|column| {
+        if !column.is_index || options.expected_names().any(|name| name == column.name) {
+            return true;
+        }
+        let numbered = match &column.cells {
+            Cells::Numbers(numbers) => numbers.to_f64().iter().all(|value| value.fract() == 0.0),
+            Cells::Texts(texts) => texts.levels.iter().all(|level| level.parse::<u64>().is_ok()),
+            Cells::Dates(_) => false,
+        };
+        if numbered {
+            notes.tell("An unnamed column of row numbers is left out.");
+        } else if let Cells::Texts(texts) = &column.cells
+            && texts.levels.len() == rows
+            && !date::look_like_dates(texts)
+        {
+            column.declared = Some(Kind::Text);
+        }
+        !numbered
+    });
+}
+
+fn settle_column(cells: Cells, context: &Context, notes: &mut Notes) -> Result<Column> {
+    match (cells, context.kind) {
+        (Cells::Numbers(numbers), None | Some(Kind::Number)) => {
+            Ok(measured(numbers, context, notes))
+        }
+        (Cells::Dates(seconds), None | Some(Kind::Date))
+            if !context.options.is_label(context.name) =>
+        {
+            Ok(Column::new(context.name, Values::Date(seconds)))
+        }
+        (cells, _) => {
+            let texts = tidied(cells.into_texts(), &context.codes);
+            match parsed(&texts, context, notes) {
+                Ok(Some(column)) => Ok(column),
+                Ok(None) => Ok(labelled(texts, context, notes)),
+                Err(problem) if context.in_use => Err(problem),
+                Err(_) => Ok(Column::new(context.name, Values::Text(texts.into_categories()))),
+            }
+        }
+    }
+}
+
+fn tidied(mut texts: Texts, codes: &Codes) -> Texts {
+    for level in &mut texts.levels {
+        let tidy = label::tidy(level);
+        if blank::is_blank(&tidy) || codes.contains(&tidy) {
+            level.clear();
+        } else if tidy != *level {
+            *level = tidy.into_owned();
+        }
+    }
+    texts
+}
+
+fn measured(numbers: Numbers, context: &Context, notes: &mut Notes) -> Column {
+    let numbers = context.codes.blanked(numbers);
+    if let Some(code) = blank::suspected_code(&numbers.to_f64()) {
+        notes.warn(format!(
+            "{code} lies far from the other values; if it means a blank, use --missing-codes={code}."
+        ));
+    }
+    Column::number(context.name, numbers)
+}
+
+/// The column as numbers or dates, or `None` if it holds labels.
+fn parsed(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Option<Column>> {
+    let is_label = context.options.is_label(context.name);
+    let (column, values) = match context.kind {
+        Some(Kind::Category | Kind::Text) => return Ok(None),
+        kind if kind == Some(Kind::Date) || (kind.is_none() && date::look_like_dates(texts)) => {
+            let values = match date::values(texts, context, notes) {
+                // Dates are not predictors, so a flaw stops only those who asked for the column.
+                Err(problem) if kind.is_none() && !is_label => {
+                    notes.warn(format!("read as text, since it {}.", problem.text));
+                    let text = Values::Text(texts.clone().into_categories());
+                    return Ok(Some(Column::new(context.name, text)));
+                }
+                values => values?,
+            };
+            (Column::new(context.name, Values::Date(texts.spread(&values).into())), values)
+        }
+        _ => match numeric::values(texts, context, notes)? {
+            Some(values) => (measured(texts.spread(&values).into(), context, notes), values),
+            None => return Ok(None),
+        },
+    };
+    Ok(Some(if is_label { column.with_spellings(spellings(texts, &values)) } else { column }))
+}
+
+/// Each value's commonest spelling, where that is not the plain one.
+fn spellings(texts: &Texts, values: &[f64]) -> Vec<(f64, String)> {
+    let counts = texts.counts();
+    let mut levels: Vec<usize> = (0..values.len()).filter(|&l| !values[l].is_nan()).collect();
+    let rank = |level: usize| (Reverse(counts[level]), &texts.levels[level]);
+    levels.sort_by(|&a, &b| values[a].total_cmp(&values[b]).then_with(|| rank(a).cmp(&rank(b))));
+    levels.dedup_by_key(|level| values[*level]);
+    levels.retain(|&level| texts.levels[level] != format_number(values[level]));
+    levels.into_iter().map(|level| (values[level], texts.levels[level].clone())).collect()
+}
+
+fn labelled(mut texts: Texts, context: &Context, notes: &mut Notes) -> Column {
+    if let Some(known) = context.options.levels.get(context.name) {
+        label::match_known(&mut texts, known, notes);
+    }
+    // Identifiers that differ in case are different.
+    let repeats = texts.levels.len() <= 20 || 2 * texts.levels.len() <= texts.codes.len();
+    if repeats
+        && context.kind != Some(Kind::Text)
+        && !context.options.levels.contains_key(context.name)
+    {
+        label::merge_spellings(&mut texts, notes);
+    }
+    let labels = texts.into_categories();
+    let values = match context.kind {
+        Some(Kind::Category) => Values::Category(labels),
+        Some(Kind::Text) => Values::Text(labels),
+        _ => Values::from_labels(labels),
+    };
+    Column::new(context.name, values)
+}

@@ -1,0 +1,229 @@
+//! Whether a column of text is really numbers.
+
+use foldhash::{HashMap, HashSet};
+
+use super::blank::is_blank_measurement;
+use super::number::{self, Number};
+use super::{Context, Marks};
+use crate::error::{Result, refuse};
+use crate::notes::{Notes, counted, listed, quoted};
+use crate::raw::Texts;
+use crate::{Censored, Decimal};
+
+/// A column's levels, sorted into numbers and the rest.
+struct Survey<'a> {
+    texts: &'a Texts,
+    counts: Vec<usize>,
+    numbers: Vec<Option<Number>>,
+    /// The levels that are neither blank nor numbers.
+    odd: Vec<usize>,
+    unit: String,
+}
+
+/// Each level's value, or `None` if the column holds labels.
+pub fn values(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Option<Vec<f64>>> {
+    let mut survey = Survey::new(texts, context.options.decimal);
+    let worded = survey.numbers.iter().flatten().any(Number::has_word_unit);
+    if !context.must_be_number() {
+        let doubtful = worded || !survey.odd.is_empty();
+        if doubtful && !survey.is_measured() {
+            survey.remark_on_labels(notes);
+            return Ok(None);
+        }
+        if !survey.odd_cells_are_slips(notes) {
+            return Ok(None);
+        }
+    }
+    survey.settle_odd_cells(context.options.censored, notes)?;
+    let values = survey.resolve(context, notes)?;
+    if !context.must_be_number() && merges_integers(texts, &values) {
+        notes.warn("its integers are too long to tell apart as numbers, so they are labels.");
+        return Ok(None);
+    }
+    if !survey.unit.is_empty() {
+        let text = format!("read as numbers, without the {}.", quoted(&survey.unit));
+        if worded { notes.warn(text) } else { notes.tell(text) }
+    }
+    Ok(Some(values))
+}
+
+impl<'a> Survey<'a> {
+    fn new(texts: &'a Texts, mark: Option<Decimal>) -> Self {
+        let fits = |number: &Number| mark.is_none_or(|mark| number.value(mark).is_some());
+        let mut numbers: Vec<_> =
+            texts.levels.iter().map(|level| number::parse(level).filter(fits)).collect();
+        let counts = texts.counts();
+        let unit = commonest_unit(&numbers, &counts);
+        let money = numbers.iter().flatten().any(|n| n.has_currency() && n.unit == unit);
+        for number in &mut numbers {
+            number.take_if(|n| {
+                n.unit != unit && !(n.unit.is_empty() && (money || n.roughly() == 0.0))
+            });
+        }
+        let is_odd = |&level: &usize| numbers[level].is_none() && !texts.levels[level].is_empty();
+        let odd = (0..numbers.len()).filter(is_odd).collect();
+        Self { texts, counts, numbers, odd, unit }
+    }
+
+    fn numeric_cells(&self) -> usize {
+        self.numbers.iter().zip(&self.counts).filter(|(n, _)| n.is_some()).map(|(_, c)| c).sum()
+    }
+
+    fn odd_cells(&self) -> usize {
+        self.odd.iter().map(|&level| self.counts[level]).sum()
+    }
+
+    fn odd_texts(&self) -> Vec<&'a str> {
+        self.odd.iter().map(|&level| &*self.texts.levels[level]).collect()
+    }
+
+    /// Whether the numbers look like measurements, unlike the grades 1, 2, 3 and `4+`.
+    fn is_measured(&self) -> bool {
+        let numbers = || self.numbers.iter().flatten();
+        let distinct = numbers().count();
+        let fractions = numbers().any(|number| number.roughly().fract() != 0.0);
+        distinct > 12
+            || (distinct >= 3 && fractions)
+            || (distinct >= 4 && 2 * distinct > self.numeric_cells())
+    }
+
+    fn remark_on_labels(&self, notes: &mut Notes) {
+        if !self.odd.is_empty() && self.numeric_cells() >= 10 * self.odd_cells() {
+            notes.warn(format!(
+                "read as categories because of {}; if that means a blank, add it to --missing-codes.",
+                listed(&self.odd_texts())
+            ));
+        }
+    }
+
+    /// Tells measurements with a few bad cells from codes and identifiers such as 250.1 and V57.
+    fn odd_cells_are_slips(&self, notes: &mut Notes) -> bool {
+        let mut words = self.odd_texts();
+        words.retain(|cell| number::parse_censored(cell).is_none() && !is_blank_measurement(cell));
+        if !words.is_empty() && words.iter().all(|cell| is_code(cell)) {
+            notes.warn("numbers are mixed with codes that start with a letter, so all are labels.");
+            return false;
+        }
+        let other_units = words.iter().all(|cell| number::parse(cell).is_some());
+        let few = words.len() <= 5 && words.len() < self.numbers.iter().flatten().count();
+        let slips = few || other_units || self.numeric_cells() >= 9 * self.odd_cells();
+        if !slips && self.numeric_cells() > self.odd_cells() {
+            let text = format!("read as labels, because of cells such as {}.", quoted(words[0]));
+            // Identifiers are left out anyway.
+            let identifiers = 2 * self.counts.len() > self.texts.codes.len();
+            if identifiers { notes.tell(text) } else { notes.warn(text) }
+        }
+        slips
+    }
+
+    fn settle_odd_cells(&mut self, censored: Option<Censored>, notes: &mut Notes) -> Result<()> {
+        let (mut blanks, mut limits, mut bad) = (Vec::new(), Vec::new(), Vec::new());
+        for &level in &self.odd {
+            let cell = &self.texts.levels[level];
+            let limit = number::parse_censored(cell);
+            match (limit.filter(|n| n.unit.is_empty() || n.unit == self.unit), censored) {
+                (Some(limit), Some(Censored::Limit)) => {
+                    self.numbers[level] = Some(limit);
+                    limits.push(cell);
+                }
+                (Some(_), Some(Censored::Blank)) => blanks.push(cell),
+                _ if is_blank_measurement(cell) => blanks.push(cell),
+                _ => bad.push(level),
+            }
+        }
+        if !bad.is_empty() {
+            refuse!("{}", self.complaint(&bad));
+        }
+        if !blanks.is_empty() {
+            notes.warn(format!("{} read as blank.", listed(&blanks)));
+        }
+        if !limits.is_empty() {
+            notes.tell("cells beyond a limit are read as the limit.");
+        }
+        Ok(())
+    }
+
+    fn complaint(&self, bad: &[usize]) -> String {
+        let cells: usize = bad.iter().map(|&level| self.counts[level]).sum();
+        let shown: Vec<_> = bad.iter().take(3).map(|&level| self.texts.place(level)).collect();
+        let censored = |&level: &usize| number::parse_censored(&self.texts.levels[level]).is_some();
+        let remedy = if bad.iter().any(censored) {
+            "Use --censored limit to read the limit itself, --censored blank to leave them unknown"
+        } else {
+            "Correct the file, or use --missing-codes for those that mean a blank"
+        };
+        let unit = if self.unit.is_empty() { String::new() } else { format!(" in {}", self.unit) };
+        format!(
+            "should hold numbers{unit}, but has {} of another sort: {}{}. {remedy}, \
+             --category if the column holds labels, or --drop to leave it out",
+            counted(cells, "cell"),
+            shown.join(", "),
+            if cells > shown.len() { " and others" } else { "" },
+        )
+    }
+
+    /// Settles the decimal mark by the option, then the column's own cells, then the file.
+    fn resolve(&self, context: &Context, notes: &mut Notes) -> Result<Vec<f64>> {
+        let shows = |mark| self.numbers.iter().flatten().any(|n| n.evidence() == Some(mark));
+        let (points, commas) = (shows(Decimal::Point), shows(Decimal::Comma));
+        let marks = match (context.options.decimal, points, commas) {
+            (Some(mark), ..) => Marks::always(mark),
+            (None, true, false) => Marks::POINT,
+            (None, false, true) => Marks::always(Decimal::Comma),
+            (None, true, true) => Marks { for_point: None, for_comma: None },
+            (None, false, false) => context.marks,
+        };
+        if commas && context.marks.for_comma != Some(Decimal::Comma) {
+            notes
+                .warn("commas are read as decimal marks; --decimal point makes such cells labels.");
+        }
+        let mut grouped = false;
+        let mut value = |(level, number): (usize, &Option<Number>)| {
+            let Some(number) = number else { return Ok(f64::NAN) };
+            if !number.is_ambiguous() {
+                return Ok(number.roughly());
+            }
+            let has_comma = self.texts.levels[level].contains(',');
+            let Some(mark) = (if has_comma { marks.for_comma } else { marks.for_point }) else {
+                refuse!(
+                    "has {}, which could be a fraction or thousands; \
+                     name the decimal mark with --decimal point or --decimal comma",
+                    self.texts.place(level)
+                );
+            };
+            grouped |= has_comma == (mark == Decimal::Point);
+            Ok(number.value(mark).unwrap_or(f64::NAN))
+        };
+        let values = self.numbers.iter().enumerate().map(&mut value).collect::<Result<_>>()?;
+        if grouped {
+            let text = "thousands are separated; --decimal says otherwise.";
+            let proven = points || commas || context.options.decimal.is_some();
+            if proven { notes.tell(text) } else { notes.warn(text) }
+        }
+        Ok(values)
+    }
+}
+
+/// Bare numbers may stand among money, so a currency wins over none.
+fn commonest_unit(numbers: &[Option<Number>], counts: &[usize]) -> String {
+    let mut cells = HashMap::<(bool, &str), usize>::default();
+    for (number, count) in numbers.iter().zip(counts) {
+        if let Some(number) = number.as_ref().filter(|n| !n.unit.is_empty() || n.roughly() != 0.0) {
+            *cells.entry((number.has_currency(), &number.unit)).or_default() += count;
+        }
+    }
+    let commonest = cells.into_iter().max_by_key(|&((money, unit), count)| (money, count, unit));
+    commonest.map(|((_, unit), _)| unit.to_owned()).unwrap_or_default()
+}
+
+fn is_code(cell: &str) -> bool {
+    let rest = cell.trim_start_matches(|c: char| c.is_ascii_uppercase());
+    (1..=3).contains(&(cell.len() - rest.len())) && rest.starts_with(|c: char| c.is_ascii_digit())
+}
+
+fn merges_integers(texts: &Texts, values: &[f64]) -> bool {
+    let long = || texts.levels.iter().zip(values).filter(|(t, v)| number::is_long_integer(t, **v));
+    let spellings: HashSet<_> = long().map(|(text, _)| text).collect();
+    let numbers: HashSet<_> = long().map(|(_, value)| value.to_bits()).collect();
+    numbers.len() < spellings.len()
+}

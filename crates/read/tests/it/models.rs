@@ -1,0 +1,52 @@
+//! New data read for a saved model, and what is written back.
+
+use serde_json::json;
+use thumbrule_read::{CsvWriter, Source, read_text};
+use thumbrule_table::Kind::{Category, Number, Text};
+
+use crate::{assert_refused, options, shown, table, table_with};
+
+#[test]
+fn one_row_is_read_as_training_was() {
+    let model = json!({
+        "kinds": {"ward": "category", "smoker": "category", "site": "category", "blood_sugar": "number"},
+        "levels": {"ward": ["01", "02", "A3"], "smoker": ["No", "Yes"]},
+    });
+    for row in ["02,yes,,", "2,YES,NA,-"] {
+        let table = table_with(format!("ward,smoker,site,Blood Sugar\n{row}\n"), model.clone());
+        assert_eq!(shown(&table, "ward"), (Category, "02".to_owned()));
+        assert_eq!(shown(&table, "smoker"), (Category, "Yes".to_owned()));
+        assert_eq!(shown(&table, "site"), (Category, String::new()));
+        assert_eq!(shown(&table, "blood_sugar"), (Number, String::new()));
+    }
+    assert_refused("ward,blood_sugar\n01,high\n", model, &["\"blood_sugar\"", "\"high\" (row 1)"]);
+}
+
+#[test]
+fn a_new_genotype_is_not_taken_for_a_known_one() {
+    let model = json!({"kinds": {"g": "category"}, "levels": {"g": ["AA", "BB"]}});
+    assert_eq!(shown(&table_with("g,n\naa,1\n", model), "g").1, "aa");
+}
+
+#[test]
+fn original_text_lines_up_with_the_table() {
+    let source = Source::from_bytes("data", "Title\n\nid;x;y\n007;1,50;a\n;;\n008;NA;b\n");
+    let text = read_text(&source, &options(json!({})), &["x".to_owned(), "id".to_owned()]).unwrap();
+    assert_eq!(crate::names(&text), ["x", "id"]);
+    assert_eq!(shown(&text, "id"), (Text, "007|008".to_owned()));
+    assert_eq!(shown(&text, "x").1, "1,50|NA");
+}
+
+#[test]
+fn written_text_runs_nothing_and_reads_back() {
+    let cells = ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3", "-1", "-2.5%", "<=50K", "++", "-"];
+    let mut bytes = Vec::new();
+    let mut writer = CsvWriter::new(&mut bytes);
+    writer.row(["x", "k"]).unwrap();
+    cells.iter().for_each(|cell| writer.row([cell, "a"]).unwrap());
+    writer.finish().unwrap();
+    let written = String::from_utf8(bytes).unwrap();
+    let expected = "x,k\n'=1+1 '@SUM(A1) '+cmd|x '-2+3 -1 -2.5% <=50K ++ - ";
+    assert_eq!(written.replace(",a\n", " "), expected);
+    assert_eq!(shown(&table(written), "x").1, cells.join("|"));
+}

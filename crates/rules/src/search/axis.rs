@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::lanes::Lanes;
 use super::sample::ones;
 use super::space::{Side, Space};
 
@@ -19,6 +20,21 @@ pub(super) struct Addition {
     pub to: u8,
     pub bin: u8,
     pub subtract: bool,
+    /// Whether this is the last addition to its slot.
+    pub completes: bool,
+}
+
+impl Addition {
+    /// The new sum, given the one written just before.
+    #[inline(always)]
+    pub fn apply<L: Lanes>(&self, sum: L, bins: &[L]) -> L {
+        let bin = bins[self.bin as usize];
+        match (self.from, self.subtract) {
+            (ZERO, _) => bin,
+            (_, false) => sum + bin,
+            (_, true) => sum - bin,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -31,6 +47,7 @@ pub(super) struct Axis {
     pub fullest_bin: usize,
     /// Fills slot `n` with the sum for split `n`, and the slot after the last with all bins.
     pub program: Vec<Addition>,
+    program_ends: Vec<usize>,
 }
 
 /// The rows of an axis being built, grouped by their answers to its splits.
@@ -79,13 +96,16 @@ impl Draft {
                 sizes[bin] += 1;
             });
         }
+        let program = self.program();
+        let end_of = |slot| program.partition_point(|addition| (addition.to as usize) < slot);
         Axis {
+            program_ends: (0..=self.splits).map(end_of).collect(),
             positions: start..start + self.splits,
             scope,
             bins: self.bins.len(),
             bin_of_row,
             fullest_bin: (0..sizes.len()).max_by_key(|&bin| sizes[bin]).unwrap_or(0),
-            program: self.program(),
+            program,
         }
     }
 
@@ -98,9 +118,15 @@ impl Draft {
             if wanted == held || wanted.count_ones() <= (wanted ^ held).count_ones() {
                 (from, held) = (ZERO, 0);
             }
-            for bin in ones([wanted ^ held]) {
-                let (to, subtract) = (slot as u8, held >> bin & 1 == 1);
-                program.push(Addition { from, to, bin: bin as u8, subtract });
+            let to = slot as u8;
+            // A slot of no bins is one bin less itself.
+            let changes: Vec<(u32, bool)> = match wanted {
+                0 => vec![(0, false), (0, true)],
+                _ => ones([wanted ^ held]).map(|bin| (bin, held >> bin & 1 == 1)).collect(),
+            };
+            for (index, &(bin, subtract)) in changes.iter().enumerate() {
+                let completes = index + 1 == changes.len();
+                program.push(Addition { from, to, bin: bin as u8, subtract, completes });
                 from = to;
             }
             held = wanted;
@@ -141,6 +167,13 @@ impl Axis {
         Draft { splits: 1, ..Draft::empty(space) }.finish(space, 0, 0)
     }
 
+    /// The part of the program that fills the first `slots` slots.
+    #[inline]
+    pub fn program_for(&self, slots: usize) -> &[Addition] {
+        &self.program[..self.program_ends[slots]]
+    }
+
+    #[inline]
     pub fn splits(&self) -> usize {
         self.positions.len()
     }

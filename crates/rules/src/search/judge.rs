@@ -7,7 +7,7 @@ use super::MAX_CONDITIONS;
 use super::ranking::{Candidate, Ranking, SmallSet};
 use super::sample::Cells;
 use super::score::{Goal, Score, Tally};
-use super::shapes::{MAX_FUNCTIONS, Shapes, partitions};
+use super::shapes::{Formula, MAX_FUNCTIONS, Shapes, partitions};
 use super::space::{Side, Space};
 
 /// The search for the rules of one size, shared by all threads.
@@ -106,20 +106,41 @@ impl<'a> Judge<'a> {
         (fewest, first, 0) > bar.tie_break()
     }
 
+    /// To earn its place a condition must let in an event and keep out another row, or any row
+    /// where the share flagged is capped.
+    fn hopeful_formulas(&self, cells: &Cells) -> impl Iterator<Item = (usize, &Formula)> {
+        let capped = self.goal.floors.max_flagged.is_some();
+        let (mut to_let_in, mut to_keep_out) = (0_u16, 0_u16);
+        for (cell, tally) in cells.iter().enumerate() {
+            to_let_in |= u16::from(tally.events > 0) << cell;
+            to_keep_out |= u16::from(tally.others > 0 || capped && tally.events > 0) << cell;
+        }
+        let meet = |regions: [u16; MAX_CONDITIONS], cells: u16| {
+            regions.iter().fold(true, |all, region| all & (region & cells != 0))
+        };
+        self.shapes.formulas.iter().enumerate().filter(move |(_, formula)| {
+            meet(formula.pivotal[0], to_let_in) & meet(formula.pivotal[1], to_keep_out)
+        })
+    }
+
     /// The formulas, all of one score, that are best among those that earn every condition and
     /// reach `bar`.
     fn best_formulas(&self, cells: &Cells, mut bar: Option<Score>) -> Vec<(usize, Score)> {
+        let mut best = Vec::new();
+        let mut hopeful = self.hopeful_formulas(cells).peekable();
+        if hopeful.peek().is_none() {
+            return best;
+        }
         let mut flagged = [Tally::default(); MAX_FUNCTIONS];
         for (index, growth) in self.shapes.growths.iter().enumerate() {
             flagged[index + 1] = flagged[growth.from as usize] + cells[growth.cell as usize];
         }
         let covered = flagged[self.shapes.growths.len()];
-        let mut best = Vec::new();
         if !self.space.covers_enough(covered) {
             return best;
         }
         let score_of = |function: usize| self.goal.score(flagged[function], covered);
-        for (index, formula) in self.shapes.formulas.iter().enumerate() {
+        for (index, formula) in hopeful {
             let Some(score) = score_of(formula.function) else { continue };
             if bar.is_some_and(|bar| score.value < bar.value - self.goal.tolerance) {
                 continue;
@@ -127,7 +148,7 @@ impl<'a> Judge<'a> {
             let is_lower = |&function: &usize| {
                 score_of(function).is_none_or(|fixed| self.goal.compare(&fixed, &score).is_lt())
             };
-            if !formula.restrictions.iter().all(is_lower) {
+            if !formula.restrictions.as_flattened().iter().all(is_lower) {
                 continue;
             }
             match bar.map_or(Ordering::Greater, |bar| self.goal.compare(&score, &bar)) {

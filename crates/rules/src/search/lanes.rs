@@ -34,6 +34,8 @@ impl Element for i32 {
 pub(super) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> {
     type Simd: Simd;
     type Element: Element;
+    /// Less than any sum of gains.
+    const LOWEST: i32;
 
     fn splat(simd: Self::Simd, value: i32) -> Self;
     fn load(simd: Self::Simd, values: &[Self::Element]) -> Self;
@@ -50,6 +52,8 @@ pub(super) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> {
     fn largest(self) -> i64;
     /// The lanes that reach `threshold`, which must fit a lane.
     fn reaching(self, threshold: i32) -> u32;
+    /// `other` in the lanes marked by `chosen`.
+    fn replace(self, chosen: u32, other: Self) -> Self;
     /// Writes the lanes marked by `chosen` to the start of `out`, which has room for all lanes.
     fn pack(self, chosen: u32, out: &mut [Self::Element]);
 
@@ -103,6 +107,7 @@ impl<S: Simd, V: SimdInt<S>, const N: usize> Sub for Vectors<S, V, N> {
 impl<S: Simd, V: SimdInt<S, Element: Element>, const N: usize> Lanes for Vectors<S, V, N> {
     type Simd = S;
     type Element = V::Element;
+    const LOWEST: i32 = -1 << (8 * size_of::<V::Element>() - 1);
 
     #[inline(always)]
     fn splat(simd: S, value: i32) -> Self {
@@ -118,9 +123,15 @@ impl<S: Simd, V: SimdInt<S, Element: Element>, const N: usize> Lanes for Vectors
 
     #[inline(always)]
     fn signed(simd: S, members: u32, gain: i32) -> Self {
-        each!(Self::splat(simd, gain), |index, gain| {
-            let mask = V::Mask::from_bitmask(simd, u64::from(members >> (index * V::LEN)));
-            mask.select(gain, V::splat(simd, Element::truncated(0)) - gain)
+        let gain = Self::splat(simd, gain);
+        (Self::splat(simd, 0) - gain).replace(members, gain)
+    }
+
+    #[inline(always)]
+    fn replace(self, chosen: u32, other: Self) -> Self {
+        each!(self, |index, vector| {
+            let mask = V::Mask::from_bitmask(vector.token(), u64::from(chosen >> (index * V::LEN)));
+            mask.select(other.0[index], vector)
         })
     }
 

@@ -7,6 +7,7 @@ use thumbrule_table::Monitor;
 
 use super::judge::Judge;
 use super::plane::Plane;
+use super::ranking::Candidate;
 use super::sample::Cells;
 use super::score::Tally;
 
@@ -26,18 +27,24 @@ impl Passes {
     /// Stale planes stay right, only looser, so small moves of the bar are let go.
     fn follow(&mut self, judge: &Judge<'_>) {
         const STALE: f64 = 0.004;
-        let bar = judge.bar_for(None).map(|bar| bar.score.value);
-        let fresh = match (bar, self.planned_for) {
-            (Some(now), Some(then)) => now - then <= STALE * then.abs(),
+        let (bar, best) = {
+            let ranking = judge.ranking();
+            let value = |rule: Option<&Candidate>| rule.map(|rule| rule.score.value);
+            (value(ranking.bar()), value(ranking.best_first().first()))
+        };
+        // Without a bar, each set of columns has its own, and most are near the best.
+        let aim = bar.or(best);
+        let fresh = match (aim, self.planned_for) {
+            (Some(now), Some(then)) => (now - then).abs() <= STALE * then.abs(),
             (now, then) => now == then,
         };
         if fresh && !self.passes.is_empty() {
             return;
         }
         let sample = &judge.space.sample;
-        let planes = Plane::cover(&judge.goal, bar, sample, &typical_subsets(judge));
+        let planes = Plane::cover(&judge.goal, (bar, aim), sample, &typical_subsets(judge));
         let pass = |plane: Plane| Pass { plane, gains: plane.row_gains(sample) };
-        *self = Self { passes: planes.into_iter().map(pass).collect(), planned_for: bar };
+        *self = Self { passes: planes.into_iter().map(pass).collect(), planned_for: aim };
     }
 }
 

@@ -44,17 +44,22 @@ pub(super) struct Plane {
 
 impl Plane {
     /// Planes such that every rule that reaches `bar`, or any higher bar, passes at least one.
-    /// Where there is a choice of slope, it keeps subsets like `typical` furthest from passing.
-    pub fn cover(goal: &Goal, bar: Option<f64>, sample: &Sample, typical: &[Cells]) -> Vec<Self> {
+    /// They are tightest near the score `aim`, and keep subsets like `typical` from passing.
+    pub fn cover(
+        goal: &Goal,
+        (bar, aim): (Option<f64>, Option<f64>),
+        sample: &Sample,
+        typical: &[Cells],
+    ) -> Vec<Self> {
         let of = if goal.metric == Metric::Mcc && bar > Some(0.0) { MCC_PIECES } else { 1 };
         let choose = |index| {
             let piece = Piece { index, of, divided_at: bar.unwrap_or(0.0) };
-            let natural = piece.score_limit(goal.metric, bar.unwrap_or(0.5), sample.total);
+            let natural = piece.score_limit(goal.metric, aim.unwrap_or(0.5), sample.total);
             let balanced = sample.total.others as f64 / sample.total.events as f64;
             let slope = Some(natural.tp / natural.fp).filter(|slope| slope.is_normal());
             let slope = slope.filter(|&slope| slope > 0.0).unwrap_or(balanced);
             let tightest = |planes: Vec<Self>| {
-                let excess = |plane: &Self| plane.excess(goal, bar, sample.total, typical);
+                let excess = |plane: &Self| plane.excess(goal, aim, sample.total, typical);
                 let rated = planes.into_iter().map(|plane| (excess(&plane), plane));
                 rated.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, plane)| plane)
             };
@@ -133,7 +138,48 @@ impl Plane {
         (self.least_gain(goal, bar, covered) - 1e-3).ceil().min(f64::from(i32::MAX)) as i64
     }
 
+    /// A rule that reaches `bar` and earns a condition gains more than this over the same rule
+    /// with the condition fixed to false, and to true. It is 0 where the plane has the metric's
+    /// own slope, and lower by what a difference of slope can hide.
+    pub fn least_margins(
+        &self,
+        goal: &Goal,
+        bar: Option<f64>,
+        covered: Tally,
+        sample: &Sample,
+    ) -> [i64; 2] {
+        let region = self.region(goal, bar, covered);
+        let most =
+            |of: &dyn Fn(&(f64, f64)) -> f64| region.corners().iter().map(of).fold(0.0, f64::max);
+        let alarms = most(&|corner| corner.1).floor();
+        let misses = most(&|corner| covered.events as f64 - corner.0).floor();
+        let slope_at = |score| {
+            let limit = self.piece.score_limit(goal.metric, score, covered);
+            limit.tp / limit.fp.max(f64::MIN_POSITIVE)
+        };
+        // Past a floor or along the curve of MCC, one row can outweigh any number of others.
+        let is_linear = goal.metric != Metric::Mcc && goal.floors == Default::default();
+        let (steepest, flattest) = match bar.filter(|_| is_linear) {
+            Some(bar) => (slope_at(bar - goal.tolerance), slope_at(goal.metric.range().1)),
+            None => (f64::INFINITY, 0.0),
+        };
+        let rounding = if self.narrow { 0.0 } else { sample.len() as f64 };
+        let margin = |hidden: f64| -((hidden * (1.0 + 1e-9) + rounding).ceil() as i64);
+        let hidden_by_cap = if goal.floors.max_flagged.is_some() { 2.0 * WIDE_TOTAL } else { 0.0 };
+        [
+            margin((self.loss - self.gain / steepest).max(0.0) * alarms),
+            margin((self.gain - self.loss * flattest).max(0.0) * misses + hidden_by_cap),
+        ]
+    }
+
     fn least_gain(&self, goal: &Goal, bar: Option<f64>, covered: Tally) -> f64 {
+        let region = self.region(goal, bar, covered);
+        let gains = region.corners().iter().map(|(tp, fp)| self.gain * tp - self.loss * fp);
+        gains.fold(f64::INFINITY, f64::min)
+    }
+
+    /// Holds the (TP, FP) of every rule in this piece that reaches `bar` and meets the floors.
+    fn region(&self, goal: &Goal, bar: Option<f64>, covered: Tally) -> Polygon {
         let (events, others) = (covered.events as f64, covered.others as f64);
         let mut region = Polygon::rectangle(events, others);
         let mut keep = |tp: f64, fp: f64, least: f64| {
@@ -154,8 +200,7 @@ impl Plane {
         floors.min_specificity.inspect(|floor| keep(0.0, 1.0, (*floor - 1.0) * others));
         floors.min_precision.inspect(|floor| keep(1.0 - *floor, *floor, 0.0));
         floors.max_flagged.inspect(|cap| keep(-1.0, 1.0, -*cap * (events + others)));
-        let gains = region.corners().iter().map(|(tp, fp)| self.gain * tp - self.loss * fp);
-        gains.fold(f64::INFINITY, f64::min)
+        region
     }
 }
 

@@ -13,7 +13,7 @@ use super::layout::Layout;
 use super::pass::{for_each_task, with_lanes};
 use super::probe::probe;
 use super::ranking::{Candidate, Ranking, SmallSet};
-use super::score::Goal;
+use super::score::{Goal, Tally};
 use super::space::Space;
 use crate::{Floors, Metric};
 
@@ -97,6 +97,9 @@ impl<'a> Quick<'a> {
     fn exchange(&self, judge: &Judge<'_>, effort: Effort, tried: &mut BTreeSet<SmallSet>) {
         for _ in 0..ROUNDS {
             let best = judge.ranking().best_first().to_vec();
+            if judge.ranking().bar().is_some_and(|bar| bar.score.is_perfect()) {
+                return;
+            }
             let each_left_out = |splits: SmallSet| {
                 let without = move |gone| (0..judge.size).filter(move |&kept| kept != gone);
                 (0..judge.size).map(move |gone| SmallSet::sorted(without(gone).map(|i| splits[i])))
@@ -119,7 +122,11 @@ impl<'a> Quick<'a> {
         count: usize,
         tried: &mut BTreeSet<SmallSet>,
     ) {
-        self.probe_all(judge, seeds.filter(|&seed| tried.insert(seed)).take(count).collect());
+        // Splits that already part the classes pass the bound with any other, and need none.
+        let is_mixed = |cell: &Tally| cell.events > 0 && cell.others > 0;
+        let is_useful = |seed: &SmallSet| self.space.cells(seed).iter().any(is_mixed);
+        let seeds = seeds.filter(|&seed| tried.insert(seed)).filter(is_useful);
+        self.probe_all(judge, seeds.take(count).collect());
     }
 
     fn probe_all(&self, judge: &Judge<'_>, seeds: Vec<SmallSet>) -> bool {

@@ -88,7 +88,7 @@ impl Goal {
     }
 
     /// `None` stands for −∞: a floor is missed.
-    #[inline]
+    #[inline(always)]
     pub fn score(&self, flagged: Tally, covered: Tally) -> Option<Score> {
         let counts = counts(flagged, covered, 1.0);
         let value = self.metric.score(&counts);
@@ -99,11 +99,18 @@ impl Goal {
     pub fn compare(&self, a: &Score, b: &Score) -> Ordering {
         if (a.value - b.value).abs() > self.tolerance {
             a.value.total_cmp(&b.value)
-        } else if (a.flagged, a.covered) == (b.flagged, b.covered) {
+        } else if (a.flagged, a.covered) == (b.flagged, b.covered)
+            || self.is_coarse(a) && self.is_coarse(b)
+        {
             Ordering::Equal
         } else {
             self.compare_fractions(a, b)
         }
+    }
+
+    /// Whether the score is a fraction so simple that no other such is within the tolerance.
+    fn is_coarse(&self, score: &Score) -> bool {
+        matches!(self.metric, Metric::F1 | Metric::Accuracy) && score.covered.total() < 1 << 18
     }
 
     #[cold]

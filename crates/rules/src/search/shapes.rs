@@ -50,7 +50,9 @@ pub(super) struct Formula {
     /// The formula's own place among the monotone functions.
     pub function: usize,
     /// The functions left by fixing each condition to false and to true.
-    pub restrictions: Vec<usize>,
+    pub restrictions: Vec<[usize; 2]>,
+    /// The cells whose answer changes when each condition is fixed to false and to true.
+    pub pivotal: [[u16; MAX_CONDITIONS]; 2],
 }
 
 /// Monotone function `n + 1` is an earlier one with one more cell. Function 0 is "never".
@@ -93,10 +95,17 @@ impl Shapes {
             }
             let fixed = |variable: usize, value: usize| {
                 let forced = |cell: usize| cell & !(1 << variable) | value << variable;
-                place(tabulate(size, |cell| table >> forced(cell) & 1 == 1))
+                tabulate(size, |cell| table >> forced(cell) & 1 == 1)
             };
-            let restrictions = (0..size).flat_map(|v| [fixed(v, 0), fixed(v, 1)]).collect();
-            formulas.push(Formula { table, spelling, function: place(table), restrictions });
+            let restrictions = (0..size).map(|v| [0, 1].map(|to| place(fixed(v, to)))).collect();
+            let pivotal = [0, 1].map(|to| std::array::from_fn(|v| table ^ fixed(v % size, to)));
+            formulas.push(Formula {
+                table,
+                spelling,
+                function: place(table),
+                restrictions,
+                pivotal,
+            });
         }
         Self { formulas, growths }
     }

@@ -10,9 +10,12 @@ use super::lanes::{LANES, Lanes};
 use super::pass::Pass;
 use super::sample::ones;
 use super::score::Tally;
+use super::shapes::MAX_FUNCTIONS;
 use super::space::Side;
 
 const CELLS: usize = 1 << MAX_CONDITIONS;
+/// From this many passing subsets, a further test of them all costs less than the judge.
+const MANY: u32 = 4;
 
 pub(super) struct Sieve<'a, L: Lanes> {
     simd: L::Simd,
@@ -93,21 +96,27 @@ impl<'a, L: Lanes> Sieve<'a, L> {
     #[inline(always)]
     fn sift(&mut self) {
         let count = self.waiting.min(LANES);
-        let negations = 1 << self.judge.size;
-        let best = self.best_gains();
-        let mut overall = best[0];
-        for &gains in &best[1..negations] {
-            overall = overall.max(gains);
+        let zero = L::splat(self.simd, 0);
+        let mut cells = [zero; CELLS];
+        for (cell, gains) in cells.iter_mut().zip(&self.cells) {
+            *cell = L::load(self.simd, gains);
         }
-        if overall.largest() >= self.threshold {
-            let passed = overall.reaching(self.threshold as i32) & (u32::MAX >> (LANES - count));
-            for lane in ones([passed.into()]) {
-                let mut gains = [i64::MIN; CELLS];
-                for (gain, best) in gains.iter_mut().zip(&best).take(negations) {
-                    *gain = best.lane(lane as usize);
-                }
-                self.refer(lane as usize, &gains);
+        let mut sums = [zero; MAX_FUNCTIONS];
+        let mut best = self.best_gains(&cells, &mut sums);
+        let filled = u32::MAX >> (LANES - count);
+        let mut passed = self.passing(&best) & filled;
+        if passed.count_ones() >= MANY {
+            self.keep_earning(&cells, &mut sums, &mut best, passed);
+            passed &= self.passing(&best);
+        }
+        for lane in ones([passed.into()]) {
+            let mut gains = [0; CELLS];
+            for (gain, best) in gains.iter_mut().zip(&best) {
+                *gain = best.lane(lane as usize);
             }
+            self.refer(lane as usize, &gains);
+        }
+        if passed != 0 {
             self.follow_bar();
         }
         self.waiting -= count;
@@ -117,22 +126,67 @@ impl<'a, L: Lanes> Sieve<'a, L> {
         }
     }
 
+    #[inline(always)]
+    fn passing(&self, best: &[L; CELLS]) -> u32 {
+        let mut overall = best[0];
+        for &gains in &best[1..] {
+            overall = overall.max(gains);
+        }
+        if overall.largest() < self.threshold { 0 } else { overall.reaching(self.threshold as i32) }
+    }
+
+    /// The gain of every monotone function, with the splits marked by `negation` negated.
+    #[inline(always)]
+    fn sum_functions(&self, cells: &[L; CELLS], negation: usize, sums: &mut [L; MAX_FUNCTIONS]) {
+        for (index, growth) in self.judge.shapes.growths.iter().enumerate() {
+            let cell = cells[(growth.cell as usize ^ negation) % CELLS];
+            sums[index + 1] = sums[growth.from as usize] + cell;
+        }
+    }
+
+    /// Lowers `best` to the formulas that might earn every condition. Beside one very good split,
+    /// most formulas pass only on its merit.
+    #[inline(always)]
+    fn keep_earning(
+        &self,
+        cells: &[L; CELLS],
+        sums: &mut [L; MAX_FUNCTIONS],
+        best: &mut [L; CELLS],
+        lanes: u32,
+    ) {
+        let (judge, threshold) = (self.judge, self.threshold as i32);
+        let margins =
+            self.pass.plane.least_margins(&judge.goal, self.bar, self.covered, &judge.space.sample);
+        let [over_false, over_true] =
+            margins.map(|margin| (margin + 1).max(L::LOWEST.into()) as i32);
+        for (negation, best) in best.iter_mut().enumerate() {
+            if best.reaching(threshold) & lanes == 0 {
+                continue;
+            }
+            self.sum_functions(cells, negation, sums);
+            *best = L::splat(self.simd, L::LOWEST);
+            for formula in &judge.shapes.formulas {
+                let gain = sums[formula.function];
+                let mut earning = gain.reaching(threshold) & lanes;
+                for &[if_false, if_true] in &formula.restrictions {
+                    if earning == 0 {
+                        break;
+                    }
+                    earning &= (gain - sums[if_false]).reaching(over_false)
+                        & (gain - sums[if_true]).reaching(over_true);
+                }
+                *best = best.replace(earning, best.max(gain));
+            }
+        }
+    }
+
     /// For each way to negate the splits, the gain of the best formula.
     #[inline(always)]
-    fn best_gains(&self) -> [L; CELLS] {
+    fn best_gains(&self, cells: &[L; CELLS], sums: &mut [L; MAX_FUNCTIONS]) -> [L; CELLS] {
         let (shapes, all) = (self.judge.shapes, (1 << self.judge.size) - 1);
-        let zero = L::splat(self.simd, 0);
-        let mut cells = [zero; CELLS];
-        for (cell, gains) in cells.iter_mut().zip(&self.cells) {
-            *cell = L::load(self.simd, gains);
-        }
-        let mut best = [zero; CELLS];
-        let mut sums = [zero; super::shapes::MAX_FUNCTIONS];
+        let mut best = [L::splat(self.simd, L::LOWEST); CELLS];
         for negation in 0..=all / 2 {
-            for (index, growth) in shapes.growths.iter().enumerate() {
-                let cell = cells[(growth.cell as usize ^ negation) % CELLS];
-                sums[index + 1] = sums[growth.from as usize] + cell;
-            }
+            self.sum_functions(cells, negation, sums);
             let first = sums[shapes.formulas[0].function];
             let (mut most, mut least) = (first, first);
             for formula in &shapes.formulas[1..] {

@@ -154,18 +154,17 @@ impl<'a, L: Lanes> Histogram<'a, L> {
         }
     }
 
-    /// The sums for one slot of `b` and every slot of `c`. Call [`Self::sum_over_b`] first.
+    /// One slot of `b` in each bin of `c`. Call [`Self::sum_over_b`] first.
+    #[inline(always)]
+    fn row(&self, b_slot: usize) -> &[L] {
+        &self.by_b[b_slot * self.c.bins..][..self.c.bins]
+    }
+
     #[inline(always)]
     fn sum_over_c(&self, b_slot: usize, sums: &mut [L; SLOTS]) {
-        let bins = &self.by_b[b_slot * self.c.bins..][..self.c.bins];
         let mut sum = L::splat(self.simd, 0);
         for addition in &self.c.program {
-            let bin = bins[addition.bin as usize];
-            sum = match (addition.from, addition.subtract) {
-                (ZERO, _) => bin,
-                (_, false) => sum + bin,
-                (_, true) => sum - bin,
-            };
+            sum = addition.apply(sum, self.row(b_slot));
             sums[addition.to as usize % SLOTS] = sum;
         }
     }
@@ -181,28 +180,6 @@ impl<'a, L: Lanes> Histogram<'a, L> {
     }
 }
 
-/// The four sums that fix how `b` and `c` divide a set of rows.
-#[derive(Clone, Copy)]
-struct Margins<L> {
-    all: L,
-    b: L,
-    c: L,
-    both: L,
-}
-
-/// Bit 0 of an octant's number is the answer to `a`, bit 1 to `c` and bit 2 to `b`.
-#[inline(always)]
-fn octants<L: Lanes>(without_a: Margins<L>, with_a: Margins<L>) -> [L; 8] {
-    let mut octants = [with_a.all; 8];
-    for (a, Margins { all, b, c, both }) in [(0, without_a), (1, with_a)] {
-        octants[a] = (all - b) - (c - both);
-        octants[a + 2] = c - both;
-        octants[a + 4] = b - both;
-        octants[a + 6] = both;
-    }
-    octants
-}
-
 struct Walker<'a, L: Lanes> {
     simd: L::Simd,
     layout: &'a Layout,
@@ -212,14 +189,6 @@ struct Walker<'a, L: Lanes> {
     /// The sums over all covered rows, by slot of `b` and of `c`.
     whole: Vec<[L; SLOTS]>,
     sieve: Sieve<'a, L>,
-}
-
-/// Sums by slot of `c`, for the current `a`.
-struct Scratch<L> {
-    with_a: [L; SLOTS],
-    without_a: [L; SLOTS],
-    with_a_and_b: [L; SLOTS],
-    spreads: [L; SLOTS],
 }
 
 impl<L: Lanes> Walker<'_, L> {
@@ -234,8 +203,7 @@ impl<L: Lanes> Walker<'_, L> {
         }
         let mut ceilings = [UNKNOWN; MAX_SPLITS];
         let zeros = [L::splat(self.simd, 0); SLOTS];
-        let mut scratch =
-            Scratch { with_a: zeros, without_a: zeros, with_a_and_b: zeros, spreads: zeros };
+        let mut by_a = [zeros; 2];
         for a in positions {
             if a % 256 == 255 && monitor.cancelled() {
                 break;
@@ -248,13 +216,13 @@ impl<L: Lanes> Walker<'_, L> {
                 if *ceiling >= self.sieve.least_spread() {
                     if !std::mem::replace(&mut summed, true) {
                         self.histogram.sum_over_b();
-                        self.histogram.sum_over_c(b.splits(), &mut scratch.with_a);
+                        self.histogram.sum_over_c(b.splits(), &mut by_a[1]);
                         let whole = &self.whole[b.splits()];
                         for slot in 0..=c.splits() % SLOTS {
-                            scratch.without_a[slot] = whole[slot] - scratch.with_a[slot];
+                            by_a[0][slot] = whole[slot] - by_a[1][slot];
                         }
                     }
-                    *ceiling = self.bound_row(a, b_slot, &mut scratch);
+                    *ceiling = self.bound_row(a, b_slot, &by_a);
                 }
                 previous = *ceiling;
             }
@@ -279,29 +247,34 @@ impl<L: Lanes> Walker<'_, L> {
     /// Bounds one `a` and `b` with every `c` and `d`, sifts those that pass, and returns the
     /// largest spread.
     #[inline(always)]
-    fn bound_row(&mut self, a: usize, b_slot: usize, scratch: &mut Scratch<L>) -> i64 {
-        let tile = self.tile;
+    fn bound_row(&mut self, a: usize, b_slot: usize, by_a: &[[L; SLOTS]; 2]) -> i64 {
+        let (tile, c_axis) = (self.tile, self.histogram.c);
         let position = |axis: Option<&Axis>, slot, otherwise| {
             axis.map_or(otherwise, |axis: &Axis| axis.positions.start + slot)
         };
         let b = position(tile.b, b_slot, a);
         let c_slots = self.slots(tile.c, b);
-        self.histogram.sum_over_c(b_slot, &mut scratch.with_a_and_b);
-        let Scratch { with_a, without_a, with_a_and_b, spreads } = scratch;
-        let row = Row::new(with_a, without_a, with_a_and_b, &self.whole[b_slot], self.histogram.c);
-        let mut largest = L::splat(self.simd, 0);
-        for c_slot in c_slots.clone() {
-            spreads[c_slot] = L::spread(&row.octants(c_slot));
-            largest = largest.max(spreads[c_slot]);
+        let (bins, zero) = (self.histogram.row(b_slot), L::splat(self.simd, 0));
+        let row = Row::new(by_a, &self.whole[b_slot], bins, c_axis);
+        // Nearly every row fails, so this loop stores nothing and the next repeats its work.
+        let (mut sum, mut largest) = (zero, zero);
+        for addition in c_axis.program_for(c_slots.end) {
+            sum = addition.apply(sum, bins);
+            if addition.completes && addition.to as usize >= c_slots.start {
+                largest = largest.max(L::spread(&row.octants(addition.to.into(), sum)));
+            }
         }
         let (largest, least) = (largest.largest(), self.sieve.least_spread());
         if largest >= least {
+            let mut sums = [zero; SLOTS];
+            self.histogram.sum_over_c(b_slot, &mut sums);
             for c_slot in c_slots {
                 let c = position(tile.c, c_slot, b);
-                let lanes = spreads[c_slot].reaching(least as i32) & tile.d.lanes_from(c);
+                let octants = row.octants(c_slot, sums[c_slot]);
+                let lanes = L::spread(&octants).reaching(least as i32) & tile.d.lanes_from(c);
                 if lanes != 0 {
                     let sides = [a, c, b].map(|position| self.layout.tour[position].side);
-                    self.sieve.add(&row.octants(c_slot), sides, tile.d, lanes);
+                    self.sieve.add(&octants, sides, tile.d, lanes);
                 }
             }
         }
@@ -309,36 +282,42 @@ impl<L: Lanes> Walker<'_, L> {
     }
 }
 
-/// The sums for one `a` and `b`, by slot of `c`.
+/// The sums for one `a` and `b`.
 struct Row<'a, L> {
-    a: &'a [L; SLOTS],
-    not_a: &'a [L; SLOTS],
-    a_and_b: &'a [L; SLOTS],
+    /// Without `a` and with it, by slot of `c`.
+    by_a: &'a [[L; SLOTS]; 2],
+    /// With `b`, by slot of `c`.
     b: &'a [L; SLOTS],
-    /// The same four over all of `c`.
-    totals: [L; 4],
+    /// Over all of `c`, by the answers to `a` and to `b`.
+    quadrants: [[L; 2]; 2],
 }
 
 impl<'a, L: Lanes> Row<'a, L> {
+    /// `bins` holds the rows with both `a` and `b`.
     #[inline(always)]
-    fn new(
-        a: &'a [L; SLOTS],
-        not_a: &'a [L; SLOTS],
-        a_and_b: &'a [L; SLOTS],
-        b: &'a [L; SLOTS],
-        c: &Axis,
-    ) -> Self {
-        let all = c.splits();
-        Self { a, not_a, a_and_b, b, totals: [a[all], not_a[all], a_and_b[all], b[all]] }
+    fn new(by_a: &'a [[L; SLOTS]; 2], b: &'a [L; SLOTS], bins: &[L], c: &Axis) -> Self {
+        let all = c.splits() % SLOTS;
+        let (mut both, mut rest) = (bins[0], bins[0] - bins[0]);
+        for &bin in &bins[1..] {
+            (both, rest) = (rest + bin, both);
+        }
+        let both = both + rest;
+        let only_b = b[all] - both;
+        Self { by_a, b, quadrants: [[by_a[0][all] - only_b, only_b], [by_a[1][all] - both, both]] }
     }
 
+    /// Bit 0 of an octant's number is the answer to `a`, bit 1 to `c` and bit 2 to `b`.
     #[inline(always)]
-    fn octants(&self, c: usize) -> [L; 8] {
-        let [a, not_a, a_and_b, b] = self.totals;
-        let both = self.a_and_b[c];
-        octants(
-            Margins { all: not_a, b: b - a_and_b, c: self.not_a[c], both: self.b[c] - both },
-            Margins { all: a, b: a_and_b, c: self.a[c], both },
-        )
+    fn octants(&self, c_slot: usize, all_three: L) -> [L; 8] {
+        let c = c_slot % SLOTS;
+        let mut octants = [all_three; 8];
+        for (a, b_and_c) in [(0, self.b[c] - all_three), (1, all_three)] {
+            let only_c = self.by_a[a][c] - b_and_c;
+            octants[a] = self.quadrants[a][0] - only_c;
+            octants[a + 2] = only_c;
+            octants[a + 4] = self.quadrants[a][1] - b_and_c;
+            octants[a + 6] = b_and_c;
+        }
+        octants
     }
 }

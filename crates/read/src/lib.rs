@@ -22,6 +22,7 @@ pub use error::ReadError;
 pub use notes::Note;
 pub use options::{Censored, DateOrder, Decimal, ReadOptions};
 pub use source::Source;
+pub use values::date::format as format_date;
 pub use write::CsvWriter;
 
 use error::{Result, refuse};

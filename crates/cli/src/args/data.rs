@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use thumbrule::read::{ReadOptions, Source};
 use thumbrule::{DataOptions, Inputs, Table, ValidationOptions};
 
-use super::{column_names, split};
+use super::{column_names, possible_names};
 use crate::failure::Failure;
 use crate::input::{InputArgs, read_table};
 
@@ -83,8 +83,10 @@ impl DataArgs {
         mut reading: ReadOptions,
         validation: &ValidationArgs,
     ) -> Result<Loaded, Failure> {
-        reading.label_columns.extend(self.target.iter().chain(&self.group).cloned());
-        reading.unused.extend(self.drop.iter().flat_map(|list| split(list).chain([list.clone()])));
+        let group = self.group.iter().filter(|&name| name != "none");
+        let labels = self.target.iter().chain(group).chain(&validation.time);
+        reading.label_columns.extend(labels.cloned());
+        reading.unused.extend(possible_names(&self.drop));
         if let Some(needed) = &mut reading.needed {
             needed.extend([&self.target, &self.group, &self.weight].into_iter().flatten().cloned());
         }

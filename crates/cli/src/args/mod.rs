@@ -19,6 +19,11 @@ pub fn column_names(lists: &[String], table: &Table) -> Vec<String> {
     lists.iter().flat_map(names).collect()
 }
 
+/// Every column that the lists could mean, before the table is known.
+pub fn possible_names(lists: &[String]) -> impl Iterator<Item = String> {
+    lists.iter().flat_map(|list| split(list).chain([list.clone()]))
+}
+
 fn split(list: &str) -> impl Iterator<Item = String> {
     list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned)
 }

@@ -32,8 +32,7 @@ pub fn transpose(raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Res
     let sample_names = Cells::Texts(samples.iter().map(|sample| &sample.name).collect());
     let first = RawColumn::new(names.next().unwrap_or_default(), sample_names);
     let mut columns = vec![RawColumn { declared: Some(Kind::Text), ..first }];
-    let samples: Vec<Sample> = samples.iter().map(|s| Sample::new(&s.cells, marks)).collect();
-    let turned: Vec<Cells> = (0..rows).into_par_iter().map(|row| across(&samples, row)).collect();
+    let turned = turn(samples.into_iter().map(|s| Sample::new(s.cells, marks)).collect(), rows);
     columns.extend(names.zip(turned).map(|(name, cells)| RawColumn::new(name, cells)));
     Ok(RawTable { columns, marks })
 }
@@ -66,23 +65,23 @@ fn naming_column(annotations: &[RawColumn]) -> Option<&RawColumn> {
     })
 }
 
-struct Sample<'a> {
-    cells: &'a Cells,
+struct Sample {
+    cells: Cells,
     /// For a column of text, each level's value if it is plainly a number or a blank.
     values: Vec<Option<f64>>,
 }
 
-impl<'a> Sample<'a> {
-    fn new(cells: &'a Cells, marks: Marks) -> Self {
+impl Sample {
+    fn new(cells: Cells, marks: Marks) -> Self {
         let value = |level: &String| {
             if blank::is_blank(level) { Some(f64::NAN) } else { marks.plain(level) }
         };
-        let Cells::Texts(texts) = cells else { return Self { cells, values: Vec::new() } };
-        Self { cells, values: texts.levels.iter().map(value).collect() }
+        let Cells::Texts(texts) = &cells else { return Self { cells, values: Vec::new() } };
+        Self { values: texts.levels.iter().map(value).collect(), cells }
     }
 
     fn number(&self, row: usize) -> Option<f64> {
-        match self.cells {
+        match &self.cells {
             Cells::Numbers(numbers) => Some(numbers.written(numbers.get(row))),
             Cells::Texts(texts) => self.values[texts.codes[row] as usize],
             Cells::Dates(_) => None,
@@ -99,6 +98,23 @@ impl<'a> Sample<'a> {
             text
         }
     }
+}
+
+/// Works from the last rows up and frees them as it goes, so that the table is never held twice.
+fn turn(mut samples: Vec<Sample>, rows: usize) -> impl Iterator<Item = Cells> {
+    const STAGES: usize = 6;
+    let mut stages: Vec<Vec<Cells>> = Vec::new();
+    for stage in (0..STAGES).rev() {
+        let (from, to) = (rows * stage / STAGES, rows * (stage + 1) / STAGES);
+        stages.push((from..to).into_par_iter().map(|row| across(&samples, row)).collect());
+        let kept: Vec<u32> = (0..from as u32).collect();
+        for sample in &mut samples {
+            if let Cells::Numbers(numbers) = &mut sample.cells {
+                *numbers = numbers.take(&kept);
+            }
+        }
+    }
+    stages.into_iter().rev().flatten()
 }
 
 fn across(samples: &[Sample], row: usize) -> Cells {

@@ -31,7 +31,7 @@ impl<'a> MissingCodes<'a> {
             Some((name, code)) if name.contains(char::is_alphanumeric) => {
                 let name = name.trim();
                 if options.needed.is_none() {
-                    check_exists(name, names, "--missing-codes")?;
+                    check_exists(name, names, "--missing-code")?;
                 }
                 Ok((Some(name), code.trim()))
             }

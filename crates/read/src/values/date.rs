@@ -73,7 +73,7 @@ fn clock(text: &str) -> Option<(NaiveTime, i32)> {
     Some((time, offset.ok()?.local_minus_utc()))
 }
 
-/// ISO 8601, without the time at midnight.
+/// A value of a date column in ISO 8601, without the time at midnight.
 pub fn format(seconds: f64) -> String {
     match DateTime::from_timestamp_micros((seconds * 1e6).round() as i64).map(|t| t.naive_utc()) {
         Some(moment) if moment.time() == NaiveTime::MIN => moment.date().to_string(),
@@ -123,7 +123,7 @@ pub fn values(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Vec
     if let Some(level) = misfit(side) {
         refuse!(
             "has dates, but {} is not one of the same form; \
-             correct it, or use --missing-codes if it means a blank",
+             correct it, or use --missing-code if it means a blank",
             texts.place(level)
         );
     }

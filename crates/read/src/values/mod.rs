@@ -126,7 +126,7 @@ fn measured(numbers: Numbers, context: &Context, notes: &mut Notes) -> Column {
     let numbers = context.codes.blanked(numbers);
     if let Some(code) = blank::suspected_code(&numbers.to_f64()) {
         notes.warn(format!(
-            "{code} lies far from the other values; if it means a blank, use --missing-codes={code}."
+            "{code} lies far from the other values; if it means a blank, use --missing-code {code}."
         ));
     }
     Column::number(context.name, numbers)

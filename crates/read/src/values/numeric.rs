@@ -90,7 +90,7 @@ impl<'a> Survey<'a> {
     fn remark_on_labels(&self, notes: &mut Notes) {
         if !self.odd.is_empty() && self.numeric_cells() >= 10 * self.odd_cells() {
             notes.warn(format!(
-                "read as categories because of {}; if that means a blank, add it to --missing-codes.",
+                "read as categories because of {}; if that means a blank, add it to --missing-code.",
                 listed(&self.odd_texts())
             ));
         }
@@ -150,7 +150,7 @@ impl<'a> Survey<'a> {
         let remedy = if bad.iter().any(censored) {
             "Use --censored limit to read the limit itself, --censored blank to leave them unknown"
         } else {
-            "Correct the file, or use --missing-codes for those that mean a blank"
+            "Correct the file, or use --missing-code for those that mean a blank"
         };
         let unit = if self.unit.is_empty() { String::new() } else { format!(" in {}", self.unit) };
         format!(

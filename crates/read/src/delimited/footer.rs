@@ -4,6 +4,7 @@ use super::fields::{Row, rows};
 use super::header::is_comment;
 use super::profile::Profile;
 use crate::notes::{Notes, counted, quoted};
+use crate::values::{blank, number};
 
 const NOTE_ROWS: usize = 30;
 
@@ -49,7 +50,7 @@ impl Footer<'_> {
 
     fn data_rows(&self, tail: &[(Row, bool)]) -> usize {
         let earliest = tail.len().saturating_sub(NOTE_ROWS).max(1).min(tail.len());
-        let odd = |row: &Row| self.profile.is_sparse(row) || self.is_total(row);
+        let odd = |row: &Row| self.profile.is_sparse(row) || self.is_total(row, tail);
         let run = tail[earliest..].iter().rev().take_while(|(row, _)| odd(row)).count();
         let run = tail.len() - run;
         // Past an empty row even numbers are notes, unless empty rows are the file's habit.
@@ -57,11 +58,13 @@ impl Footer<'_> {
         let apart = (run..tail.len()).find(|&at| {
             tail[at].1 && !spaced && tail[at..].iter().all(|(row, _)| !self.has_key(row))
         });
-        let is_note = |row: &Row| self.is_total(row) || self.is_prose(row);
+        let is_note = |row: &Row| self.is_total(row, tail) || self.is_prose(row);
         let end = apart.unwrap_or(tail.len());
         let kept = end - tail[run..end].iter().rev().take_while(|(row, _)| is_note(row)).count();
-        let names_only = tail[kept..end].iter().all(|(row, gap)| !gap && self.could_be_name(row));
-        if names_only { end } else { kept }
+        let all_plausible = tail[kept..end]
+            .iter()
+            .all(|(row, gap)| !gap && self.could_be_data(row) && !self.is_total(row, tail));
+        if all_plausible { end } else { kept }
     }
 
     fn is_prose(&self, row: &Row) -> bool {
@@ -70,23 +73,22 @@ impl Footer<'_> {
         (short && is_comment(row)) || (votes.for_data() + votes.rounded == 0 && !self.has_key(row))
     }
 
-    fn is_total(&self, row: &Row) -> bool {
-        const WORDS: [&str; 9] = [
-            "total",
-            "totals",
-            "grand total",
-            "sum",
-            "mean",
-            "average",
-            "summe",
-            "gesamt",
-            "totaal",
-        ];
-        row.filled().next().is_some_and(|(column, cell)| {
-            WORDS.contains(&cell.trim_end_matches(':').to_lowercase().as_str())
-                && !self.profile.is_familiar(column, cell)
-                && self.profile.votes(row).familiar == 0
-        })
+    /// `Total` and `Average` can be labels too, so a short table must bear the figures out.
+    fn is_total(&self, row: &Row, tail: &[(Row, bool)]) -> bool {
+        let Some(label) = total_label(row) else { return false };
+        let once = tail.iter().filter(|(other, _)| total_label(other) == Some(label)).count() == 1;
+        let value = |cell: &str| number::parse(cell.trim()).map(|number| number.roughly());
+        let adds_up = |(column, cell): (usize, &str)| {
+            let above = tail.iter().filter(|(other, _)| total_label(other).is_none());
+            let values: Vec<f64> =
+                above.filter_map(|(other, _)| value(other.cells.get(column)?)).collect();
+            let sum: f64 = values.iter().sum();
+            let near =
+                |goal: f64| value(cell).is_some_and(|v| (v - goal).abs() < 0.002 * goal.abs());
+            values.len() >= 3 && (near(sum) || near(sum / values.len() as f64))
+        };
+        once && self.profile.votes(row).familiar == 0
+            && (tail.len() > NOTE_ROWS || row.filled().any(adds_up))
     }
 
     /// Whether the row starts with an identifier such as 17 or P17.
@@ -95,14 +97,20 @@ impl Footer<'_> {
         first.contains(|c: char| c.is_ascii_digit()) && !first.contains([' ', ':'])
     }
 
-    /// A name with nothing measured yet is a row, not a note.
-    fn could_be_name(&self, row: &Row) -> bool {
-        let first = row.cells[0].trim();
-        let worded = first.starts_with(char::is_alphanumeric) && !first.contains(':');
-        (worded
-            && first.split(' ').count() <= 3
-            && !self.profile.is_measured(0)
-            && !self.is_total(row))
-            || row.filled().all(|(_, cell)| crate::values::blank::is_blank(cell))
+    /// A name or a few labels with nothing measured yet are a row, not a note.
+    fn could_be_data(&self, row: &Row) -> bool {
+        row.filled().all(|(column, cell)| {
+            let is_remark = cell.starts_with(['*', '#', '!', '`'])
+                || cell.contains(':')
+                || cell.split(' ').count() > 3;
+            blank::is_blank(cell) || !(is_remark || (column == 0 && self.profile.is_measured(0)))
+        })
     }
+}
+
+fn total_label<'a>(row: &'a Row) -> Option<&'a str> {
+    const WORDS: [&str; 9] =
+        ["total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt", "totaal"];
+    let label = row.filled().next()?.1.trim_end_matches(':');
+    WORDS.iter().any(|word| word.eq_ignore_ascii_case(label)).then_some(label)
 }

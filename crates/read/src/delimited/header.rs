@@ -96,8 +96,11 @@ impl Judge<'_> {
         let best = candidates.iter().map(|&(_, share)| share).fold(0.0, f64::max);
         let first = candidates.iter().find(|&&(_, share)| share >= 0.9 * best)?.0;
         let commented = candidates.last().filter(|&&(at, share)| {
-            let misplaced = |at: usize| self.profile.votes(&self.rows[at]).misplaced;
-            at < first && share >= best && misplaced(at) > misplaced(first)
+            let votes = |at: usize| self.profile.votes(&self.rows[at]);
+            let is_prose = self.rows[at].line.starts_with("# ");
+            let likelier = votes(at).misplaced > votes(first).misplaced
+                || (!is_prose && votes(first).for_header() == 0);
+            at < first && share >= best && likelier
         });
         Some(commented.map_or(first, |&(at, _)| at))
     }
@@ -120,18 +123,24 @@ impl Judge<'_> {
         votes.for_data() == 0 || (votes.misplaced + votes.unique > 0 && votes.familiar == 0)
     }
 
-    /// Words under the names of numeric columns, and nothing under the others.
+    /// Units under the names of numeric columns, and nothing under the others.
     fn is_units(&self, row: &Row) -> bool {
         let votes = self.profile.votes(row);
         let fits = |(column, cell): (usize, &str)| {
             cell == "-"
-                || (self.profile.is_measured(column)
-                    && !blank::is_blank(cell)
-                    && !blank::is_blank_measurement(cell)
-                    && !self.profile.is_familiar(column, cell))
+                || (self.profile.is_measured(column) && !self.profile.is_familiar(column, cell))
         };
-        votes.misplaced > 0 && votes.for_data() + votes.rounded == 0 && row.filled().all(fits)
+        votes.for_data() + votes.rounded == 0
+            && row.filled().all(fits)
+            && row.filled().any(|(_, cell)| is_unit(cell))
     }
+}
+
+fn is_unit(cell: &str) -> bool {
+    const USUAL: &str =
+        "kg g mg µg km m cm mm l ml s ms min h days months years mmhg bpm $ € £ usd eur";
+    let marked = cell.starts_with(['(', '[', '%', '°']) || cell.contains('/');
+    (marked && !blank::is_blank(cell)) || USUAL.split(' ').any(|unit| unit == cell.to_lowercase())
 }
 
 /// Whether a row's numbers look like names: 0, 1, 2, or years, or wavelengths.

@@ -21,38 +21,25 @@ use header::Start;
 use profile::Profile;
 use text::{Block, Text};
 
-/// Where the text came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    File,
-    /// Written by this crate from another format: commas, UTF-8, and numbers with points.
-    Converted,
-}
-
-pub fn load(
-    source: &Source,
-    request: &Request,
-    origin: Origin,
-    notes: &mut Notes,
-) -> Result<RawTable> {
+pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<RawTable> {
     let options = request.options;
     let mut text = Text::open(source, options)?;
     text.skip_lines(options.skip_rows.unwrap_or(0))?;
     let head = text.head()?;
-    let (delimiter, rows) = sample(&head, options, origin, notes)?;
+    let (delimiter, rows) = sample(&head, options, notes)?;
     let start = header::find(&rows, options);
     let data = &rows[start.first_data_row()..];
     let Some(first) = data.first() else { refuse!("the file has a header but no rows") };
     describe(&start, &rows, notes);
 
-    let header = header_cells(&start, &rows, origin);
+    let header = header_cells(&start, &rows);
     limits::check_columns(header.len())?;
     let names = names::settle(&header, options, notes);
-    let named = |at: usize| start.has_header && !header[at].is_empty();
+
     let grammar = Grammar {
         delimiter,
-        marks: marks(data, delimiter, options, origin, notes),
-        least_width: (0..names.len()).rfind(|&at| named(at)).map_or(names.len(), |at| at + 1),
+        marks: marks(data, delimiter, options, notes),
+        least_width: least_width(&header),
         header: Some(&rows[start.top])
             .filter(|row| start.has_header && row.filled().any(|(_, c)| number::parse(c).is_none()))
             .map(|row| row.line.to_owned()),
@@ -79,9 +66,9 @@ pub fn load(
 fn sample<'a>(
     head: &'a Block,
     options: &ReadOptions,
-    origin: Origin,
     notes: &mut Notes,
 ) -> Result<(u8, Vec<Row<'a>>)> {
+    const COMMENTS: usize = 100_000;
     const ROWS: usize = 500;
     if head.text.bytes().take(1000).filter(|&byte| byte == 0).count()
         > head.text.len().min(1000) / 5
@@ -93,12 +80,13 @@ fn sample<'a>(
         Some(delimiter) => dialect::checked(delimiter)?,
         None => dialect::sniff(&head.text),
     };
-    if origin == Origin::File {
+    if options.delimiter.is_none() {
         notes.tell(format!("Cells are separated by {}.", dialect::name(delimiter)));
     }
     let rows = fields::rows(&head.text, delimiter).skip(usize::from(hint.is_some()));
     let mut rows = rows.filter(|row| !row.is_empty()).peekable();
-    let mut sample: Vec<Row> = std::iter::from_fn(|| rows.next_if(header::is_comment)).collect();
+    let mut sample: Vec<Row> =
+        std::iter::from_fn(|| rows.next_if(header::is_comment)).take(COMMENTS).collect();
     sample.extend(rows.take(ROWS));
     if sample.is_empty() {
         refuse!("the file is empty");
@@ -132,42 +120,31 @@ fn describe(start: &Start, rows: &[Row], notes: &mut Notes) {
 }
 
 /// A cell for each column; all empty if there is no header.
-fn header_cells<'a>(start: &Start, rows: &'a [Row], origin: Origin) -> Vec<&'a str> {
+fn header_cells<'a>(start: &Start, rows: &'a [Row]) -> Vec<&'a str> {
     let top = &rows[start.top];
     if !start.has_header {
-        let width = if origin == Origin::File {
-            dialect::usual_width(&rows[start.top..])
-        } else {
-            top.cells.len()
-        };
-        return vec![""; width];
+        return vec![""; dialect::usual_width(&rows[start.top..])];
     }
     let mut cells: Vec<&str> = top.cells.iter().map(|cell| cell.trim()).collect();
-    // NumPy writes its header as a comment.
-    if top.line.starts_with("# ") && !cells[0].starts_with("# of") {
-        cells[0] = cells[0].trim_start_matches("# ");
-    }
     if start.has_row_names {
         cells.insert(0, "");
     }
     cells
 }
 
-fn marks(
-    data: &[Row],
-    delimiter: u8,
-    options: &ReadOptions,
-    origin: Origin,
-    notes: &mut Notes,
-) -> Marks {
+/// A row may stop short of a few unnamed columns at the end.
+fn least_width(header: &[&str]) -> usize {
+    const FEW: usize = 50;
+    let named = header.iter().rposition(|name| !name.is_empty());
+    named.map_or(header.len(), |last| header.len().saturating_sub(FEW).max(last + 1))
+}
+
+fn marks(data: &[Row], delimiter: u8, options: &ReadOptions, notes: &mut Notes) -> Marks {
     let marks = options.decimal.map_or_else(|| dialect::marks(data, delimiter), Marks::always);
     if marks.for_comma == Some(Decimal::Comma) {
         notes.tell("The decimal mark is a comma.");
     }
-    match origin {
-        Origin::File => marks,
-        Origin::Converted => Marks { for_point: Some(Decimal::Point), ..marks },
-    }
+    marks
 }
 
 /// Takes a column as numbers if its first cells are.

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use thumbrule_table::Kind;
 
 use crate::delimited::text::Text;
-use crate::delimited::{self, Origin, fields};
+use crate::delimited::{self, fields};
 use crate::error::{Result, refuse};
 use crate::notes::{Notes, listed};
 use crate::raw::{Cells, RawColumn, RawTable};
@@ -31,7 +31,7 @@ pub fn load(source: &Source, options: &ReadOptions, notes: &mut Notes) -> Result
         ..ReadOptions::default()
     };
     let request = Request { options: layout, as_text: &|name| name == "ID_REF" };
-    let upright = delimited::load(source, &request, Origin::File, &mut Notes::default())?;
+    let upright = delimited::load(source, &request, &mut Notes::default())?;
     let samples: IndexSet<String> = upright.columns[1..].iter().map(|c| c.name.clone()).collect();
     let mut raw = reshape::transpose(upright, options, notes)?;
     let described = descriptions(&head.text[..begin], &samples, &raw.columns[0].cells);

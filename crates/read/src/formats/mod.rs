@@ -7,7 +7,7 @@ mod workbook;
 
 use std::io::Read;
 
-use crate::delimited::{self, Origin};
+use crate::delimited;
 use crate::error::{Result, refuse};
 use crate::notes::Notes;
 use crate::raw::RawTable;
@@ -32,7 +32,7 @@ pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<Raw
     let upright = Request { as_text: &|_| false, ..*request };
     let request = if options.transpose { &upright } else { request };
     let raw = match format {
-        Format::Delimited => delimited::load(source, request, Origin::File, notes)?,
+        Format::Delimited => delimited::load(source, request, notes)?,
         Format::Workbook => workbook::load(source, request, notes)?,
         Format::Arff => arff::load(source, request, notes)?,
         Format::Columnar => columnar::load(source, options, notes)?,
@@ -97,10 +97,5 @@ fn load_converted(
 ) -> Result<RawTable> {
     let options =
         &ReadOptions { delimiter: Some(','), encoding: Some("utf-8".to_owned()), ..layout };
-    delimited::load(
-        &Source::from_bytes("", csv),
-        &Request { options, ..*request },
-        Origin::Converted,
-        notes,
-    )
+    delimited::load(&Source::from_bytes("", csv), &Request { options, ..*request }, notes)
 }

@@ -5,12 +5,11 @@ use std::io::{self, Cursor, Read};
 
 use bytes::Bytes;
 use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
-use thumbrule_table::format_number;
 
 use crate::error::{Problem, Result, refuse};
 use crate::notes::{Notes, counted, quoted};
 use crate::raw::RawTable;
-use crate::values::date;
+use crate::values::{date, number};
 use crate::{ReadOptions, Request, Source, limits};
 
 type Workbook = Sheets<Cursor<Bytes>>;
@@ -170,7 +169,7 @@ impl Sheet {
 
 fn spell(value: &Data) -> String {
     match value {
-        Data::Float(number) => format_number(*number),
+        Data::Float(value) => number::spell(*value),
         Data::Bool(truth) => if *truth { "TRUE" } else { "FALSE" }.to_owned(),
         Data::DateTime(moment) if moment.is_duration() || moment.as_f64() < 1.0 => {
             date::format_clock(moment.as_f64() * 86400.0)

@@ -88,14 +88,10 @@ impl Sample {
         }
     }
 
-    /// A cell as text. A fourth decimal keeps a number such as 1.234 from being read again as thousands.
     fn text(&self, row: usize) -> String {
-        let text = self.cells.text(row);
-        let parsed = matches!(self.cells, Cells::Numbers(_));
-        if parsed && number::parse(&text).is_some_and(|n| n.is_ambiguous()) {
-            text + "0"
-        } else {
-            text
+        match (&self.cells, self.number(row)) {
+            (Cells::Numbers(_), Some(value)) => number::spell(value),
+            _ => self.cells.text(row),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Dates and times as seconds since 1970, in UTC unless a cell gives an offset.
 
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveTime};
+use thumbrule_table::Numbers;
 
 use super::Context;
 use super::blank::is_blank_measurement;
@@ -80,6 +81,20 @@ pub fn format(seconds: f64) -> String {
         Some(moment) => moment.to_string(),
         None => seconds.to_string(),
     }
+}
+
+/// A column named as a date that holds a spreadsheet's day numbers for 1982 to 2050.
+pub fn from_serials(name: &str, numbers: &Numbers) -> Option<Numbers> {
+    const UNIX_EPOCH: f64 = 25_569.0;
+    let name = name.to_lowercase();
+    let words = || name.split(|c: char| !c.is_alphabetic());
+    // Spending to date is not a date.
+    let named = words().any(|word| word == "date") && !words().any(|word| word == "to");
+    let days = named.then(|| numbers.to_f64())?;
+    let known = || days.iter().filter(|day| !day.is_nan());
+    (known().next().is_some() && known().all(|day| (30_000.0..55_000.0).contains(day))).then(|| {
+        days.iter().map(|day| ((day - UNIX_EPOCH) * 86_400.0).round()).collect::<Vec<_>>().into()
+    })
 }
 
 /// A time of day or a duration, to the second.

@@ -124,6 +124,13 @@ fn tidied(mut texts: Texts, codes: &Codes) -> Texts {
 
 fn measured(numbers: Numbers, context: &Context, notes: &mut Notes) -> Column {
     let numbers = context.codes.blanked(numbers);
+    if context.kind.is_none()
+        && !context.options.is_label(context.name)
+        && let Some(seconds) = date::from_serials(context.name, &numbers)
+    {
+        notes.warn("its numbers are read as a spreadsheet's dates; rename it if they are not.");
+        return Column::new(context.name, Values::Date(seconds));
+    }
     if let Some(code) = blank::suspected_code(&numbers.to_f64()) {
         notes.warn(format!(
             "{code} lies far from the other values; if it means a blank, use --missing-code {code}."

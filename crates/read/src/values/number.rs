@@ -131,6 +131,13 @@ fn is_grouped(whole: &str, separator: char) -> bool {
         && (sized(3) || (separator == ',' && sized(2)))
 }
 
+/// A stored number as text that reads back the same beside decimal commas: 1.234 as 1.2340.
+pub fn spell(value: f64) -> String {
+    let text = thumbrule_table::format_number(value);
+    let three_decimals = text.split_once('.').is_some_and(|(_, fraction)| fraction.len() == 3);
+    if three_decimals && parse(&text).is_some_and(|n| n.is_ambiguous()) { text + "0" } else { text }
+}
+
 /// The limit in a cell such as `<0.01` or `90+`.
 pub fn parse_censored(cell: &str) -> Option<Number> {
     let limit = cell.strip_prefix(['<', '>', '≤', '≥']).map(|rest| rest.trim_start_matches('='));

@@ -49,7 +49,8 @@ pub fn values(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Opt
 
 impl<'a> Survey<'a> {
     fn new(texts: &'a Texts, mark: Option<Decimal>) -> Self {
-        let fits = |number: &Number| mark.is_none_or(|mark| number.value(mark).is_some());
+        // 1,2 may be a list of answers, but 1.2 is a number whatever the mark.
+        let fits = |number: &Number| mark != Some(Decimal::Point) || number.with_point.is_some();
         let mut numbers: Vec<_> =
             texts.levels.iter().map(|level| number::parse(level).filter(fits)).collect();
         let counts = texts.counts();

@@ -36,6 +36,15 @@ fn workbook_cells_keep_their_types() {
 }
 
 #[test]
+fn stored_numbers_keep_their_value_beside_typed_commas() {
+    let column = ["x", "1.234", "2,5", "7.5"].map(|cell| vec![cell.to_owned()]);
+    for (rows, given) in [(3, json!({})), (4, json!({"decimal": "comma"}))] {
+        let table = table_with(xlsx(&[("S", &column[..rows].to_vec())]), given);
+        assert_eq!(shown(&table, "x").1, ["1.234", "2.5", "7.5"][..rows - 1].join("|"));
+    }
+}
+
+#[test]
 fn arff_may_be_sparse_and_declares_categories() {
     let header = "@relation r\n@attribute x real\n@attribute 'the class' {0,1}\n@data\n";
     let table = table(format!("{header}{{0 2.5}}\n{{1 1}}\n{{}}\n?, 1 % why\n"));

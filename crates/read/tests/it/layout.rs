@@ -14,7 +14,6 @@ fn untidy_files_equal_the_clean_one() {
         format!("The \"new\" ward\n\"Unclosed title\n{CLEAN}"),
         format!("Details,Values,\n{CLEAN}"),
         format!("name,age,sex\n,years,\n{body}"),
-        format!("# {CLEAN}"),
         format!("{CLEAN}Total,155.5,\n"),
         format!("{CLEAN}\nPrinted by the ward\n"),
         format!("{CLEAN},,\n,38.9,\n"),
@@ -33,7 +32,17 @@ fn untidy_files_equal_the_clean_one() {
 
 #[test]
 fn rows_with_little_in_them_are_kept() {
-    for last in ["Eve,,", "P17,,", ",33,", ",,m", "NA,NA,NA"] {
+    for last in [
+        "Eve,,",
+        "P17,,",
+        ",33,",
+        ",,m",
+        ",,other",
+        ",unknown,",
+        "NA,NA,NA",
+        "Average,40,",
+        "Total,60,m",
+    ] {
         assert_eq!(table(format!("{CLEAN}{last}\n")).rows(), 5, "{last}");
         assert_eq!(table(CLEAN.replacen('\n', &format!("\n{last}\n"), 1)).rows(), 5, "{last}");
     }
@@ -94,6 +103,20 @@ fn names_are_made_distinct() {
     let table = table(",a,a,a_2,,\"two\nlines\"\nr1,1,2,3,4,5\nr2,6,7,8,9,0\n");
     assert_eq!(names(&table), ["row_name", "a", "a_3", "a_2", "column_5", "two lines"]);
     assert_eq!(shown(&table, "row_name").0, Kind::Text);
+}
+
+#[test]
+fn a_header_may_start_like_a_comment() {
+    assert_eq!(names(&table("#,age\n1,30\n2,40\n")), ["#", "age"]);
+    assert_eq!(
+        names(&table("## Version 2\n#gene\tsymbol\ng1\tABL\ng2\tBCR\n")),
+        ["#gene", "symbol"]
+    );
+}
+
+#[test]
+fn a_first_row_of_codes_is_not_units() {
+    assert_eq!(shown(&table("ward,x\nA3,\n01,1\n02,2\n01,3\n"), "ward").1, "A3|01|02|01");
 }
 
 #[test]

@@ -132,6 +132,14 @@ fn an_ambiguous_date_is_never_guessed() {
 }
 
 #[test]
+fn day_numbers_are_dates_only_under_such_a_name() {
+    let table = table("Visit date,salary,paid_to_date\n45322,45322,45322\n");
+    let kinds: Vec<_> = table.columns().iter().map(|column| column.kind()).collect();
+    assert_eq!(kinds, [Date, Number, Number]);
+    assert_eq!(shown(&table, "Visit date").1, "1706659200");
+}
+
+#[test]
 fn a_target_keeps_its_spelling() {
     assert_reads("01|02|1.0|01", json!({"label_columns": ["x"]}), Number, "01|02|01|01");
 }

@@ -33,8 +33,8 @@ struct Job {
 fn main() -> Result<(), Box<dyn Error>> {
     let job: Job = serde_json::from_str(&std::env::args().nth(1).ok_or("give a job as JSON")?)?;
     let table = read(&Source::open(&job.file)?, &ReadOptions::default())?.table;
-    rayon::ThreadPoolBuilder::new().num_threads(job.threads).build_global()?;
-    println!("{}", rayon::scope(|_| measure(&job, &table).map_err(|error| error.to_string()))?);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(job.threads).build()?;
+    println!("{}", pool.install(|| measure(&job, &table).map_err(|error| error.to_string()))?);
     Ok(())
 }
 

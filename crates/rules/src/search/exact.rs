@@ -22,8 +22,7 @@ impl<'a> Exact<'a> {
     pub fn new(layout: &'a Layout, judge: &'a Judge<'a>, shard: Option<Shard>) -> Self {
         let mut moved_before = vec![0];
         for (position, step) in layout.tour.iter().enumerate() {
-            let moved = step.joining.len() + step.leaving.len();
-            moved_before.push(moved_before[position] + moved as u64);
+            moved_before.push(moved_before[position] + step.rows() as u64);
         }
         Self { layout, judge, shard: shard.unwrap_or(Shard { index: 0, count: 1 }), moved_before }
     }

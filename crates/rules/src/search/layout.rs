@@ -26,6 +26,12 @@ pub(super) struct Step {
     pub moved: (Tally, Tally),
 }
 
+impl Step {
+    pub fn rows(&self) -> usize {
+        self.joining.len() + self.leaving.len()
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Layout {
     pub tour: Vec<Step>,
@@ -49,7 +55,10 @@ impl Layout {
         };
         let (mut tour, mut axes) = (Vec::new(), Vec::new());
         for groups in runs.iter().map(groups_of) {
-            let walks: Vec<Vec<Step>> = groups.par_iter().map(|group| walk(space, group)).collect();
+            let mut walks: Vec<Vec<Step>> =
+                groups.par_iter().map(|group| walk(space, group)).collect();
+            // Early splits are walked most and late ones fill lanes, so short steps go first.
+            walks.sort_by_key(|walk| walk.iter().map(Step::rows).sum::<usize>() / walk.len());
             let sides = |walk: &Vec<Step>| walk.iter().map(|step| step.side).collect();
             axes.extend(Axis::pack(
                 space,

@@ -1,0 +1,105 @@
+"""The exact search against other exact solvers, on the same cuts, one thread each."""
+
+import multiprocessing
+import time
+from collections.abc import Callable, Iterator
+from statistics import geometric_mean
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pysubgroup
+from common import RACE, TABLES, Table, print_table, short, time_search
+from numpy.typing import NDArray
+from pycontree import ConTree
+from pystreed import STreeDInstanceCostSensitiveClassifier
+
+Bits = NDArray[np.int32]
+Solver = Callable[[Bits, Bits, float], object]
+
+# A peer is stopped after this many seconds or this many times ours, whichever is longer.
+PATIENCE = {"STreeD": (60, 30), "ConTree": (20, 0), "pysubgroup": (20, 0)}
+
+
+def splits_of(table: Table, conditions: list[dict[str, Any]]) -> tuple[Bits, Bits]:
+    """One 0/1 column for each distinct split that the conditions make, and the events."""
+    frame = pd.read_csv(
+        table.path, dtype={table.target: str}, float_precision="round_trip", low_memory=False
+    )
+    columns = []
+    for condition in conditions:
+        cells = frame[condition["column"]]
+        match condition["test"]:
+            case {"above": cut}:
+                met = cells > cut
+            case {"at_most": cut}:
+                met = cells <= cut
+            case {"is": level}:
+                met = cells == level
+            case {"is_not": level}:
+                met = cells.notna() & (cells != level)
+            case _:
+                met = cells.isna()
+        columns.append(met.to_numpy() ^ met.iloc[0])
+    events = (frame[table.target] == table.positive).to_numpy(np.int32)
+    return np.ascontiguousarray(np.unique(columns, axis=0).T, np.int32), events
+
+
+def streed(splits: Bits, events: Bits, f1: float) -> object:
+    """One cost-sensitive solve at the known best F1: its fastest use. F1 itself takes several."""
+    solver = STreeDInstanceCostSensitiveClassifier(max_depth=4, max_num_nodes=4, time_limit=10**5)
+    return solver.fit(splits, np.c_[(2 - f1) * events, f1 * (1 - events)])
+
+
+def contree(splits: Bits, events: Bits, _f1: float) -> object:
+    """Depth two, so three splits, and accuracy: a smaller problem than ours."""
+    return ConTree(max_depth=2).fit(splits.astype(float), events)
+
+
+def subgroups(splits: Bits, events: Bits, _f1: float) -> object:
+    """Four conditions joined by AND alone: one of our sixteen shapes."""
+    frame = pd.DataFrame(np.c_[events, splits].astype(bool)).add_prefix("c")
+    space = [pysubgroup.EqualitySelector(name, v) for name in frame.columns[1:] for v in (0, 1)]
+    target = pysubgroup.BinaryTarget("c0", True)
+    task = pysubgroup.SubgroupDiscoveryTask(
+        frame, target, space, qf=pysubgroup.WRAccQF(), result_set_size=1, depth=4
+    )
+    return pysubgroup.DFS(pysubgroup.BitSetRepresentation).execute(task)
+
+
+def time_peer(solver: Solver, problem: tuple[Bits, Bits, float]) -> float:
+    start = time.process_time()
+    solver(*problem)
+    return time.process_time() - start
+
+
+def race(streed_ratios: list[float]) -> Iterator[list[object]]:
+    solvers: dict[str, Solver] = {"STreeD": streed, "ConTree": contree, "pysubgroup": subgroups}
+    for name in RACE:
+        ours = time_search(TABLES[name], options={"top": 1}, list_conditions=True, runs=2)
+        splits, events = splits_of(TABLES[name], ours["conditions"])
+        assert splits.shape[1] == ours["splits"]
+        problem = (splits, events, max(filter(None, ours["scores"])))
+        row: list[object] = [name, ours["seconds"]]
+        for peer, solver in solvers.items():
+            limit = max(PATIENCE[peer][0], PATIENCE[peer][1] * ours["seconds"])
+            with multiprocessing.get_context("fork").Pool(1) as pool:
+                try:
+                    seconds, mark = pool.apply_async(time_peer, (solver, problem)).get(limit), ""
+                except multiprocessing.TimeoutError:
+                    seconds, mark = limit, "+"
+            row.append(short(seconds) + mark)
+            if peer == "STreeD":
+                streed_ratios.append(seconds / ours["seconds"])
+                row.append(short(streed_ratios[-1]) + mark)
+        yield row
+
+
+if __name__ == "__main__":
+    ratios: list[float] = []
+    print_table(
+        "Seconds to a proof; + means stopped without one",
+        ["Table", "thumbrule", "STreeD", "Ratio", "ConTree", "pysubgroup"],
+        race(ratios),
+    )
+    print(f"\nGeometric mean of the ratios to STreeD: at least {geometric_mean(ratios):.0f}.")

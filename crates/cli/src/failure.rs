@@ -1,7 +1,7 @@
 use std::io;
 
-use thumbrule::Error;
 use thumbrule::read::ReadError;
+use thumbrule::{Error, PatternError};
 
 /// Why a command did not succeed.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +29,7 @@ pub fn in_file(file: &str) -> impl Fn(Error) -> Failure {
         Error::Data(_) | Error::Table(_) | Error::Apply(_) => {
             Failure::Message(format!("{file}: {error}"))
         }
+        Error::Patterns(PatternError::Cancelled) => Failure::Interrupted,
         _ => error.into(),
     }
 }

@@ -12,7 +12,7 @@ use std::io;
 
 use clap::{Parser, Subcommand};
 
-use commands::{evaluate, inspect, merge, predict, rules};
+use commands::{discover, evaluate, inspect, merge, patterns, predict, rules, select};
 use failure::Failure;
 
 /// Turns a table into rules that a person can remember, with evidence that they hold.
@@ -30,6 +30,12 @@ struct Cli {
 enum Command {
     /// Find the best rules of 1 to 4 conditions, and how they hold on unseen rows
     Rules(Box<rules::Args>),
+    /// Describe the table's typical rows, and its outliers
+    Patterns(Box<patterns::Args>),
+    /// Keep the few columns that matter
+    Select(Box<select::Args>),
+    /// Select columns, then find patterns and rules in them
+    Discover(Box<discover::Args>),
     /// Answer each row of a table with a saved model, as CSV
     Predict(Box<predict::Args>),
     /// Score a saved or typed rule on a table, without fitting
@@ -44,6 +50,9 @@ impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
             Self::Rules(args) => rules::run(*args),
+            Self::Patterns(args) => patterns::run(*args),
+            Self::Select(args) => select::run(*args),
+            Self::Discover(args) => discover::run(*args),
             Self::Predict(args) => predict::run(*args),
             Self::Evaluate(args) => evaluate::run(*args),
             Self::Inspect(args) => inspect::run(*args),

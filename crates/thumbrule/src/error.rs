@@ -1,6 +1,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use thumbrule_patterns::PatternError;
 use thumbrule_read::ReadError;
 use thumbrule_rules::search::SearchError;
 use thumbrule_rules::{ApplyError, ParseError};
@@ -45,6 +46,9 @@ pub enum Error {
     /// The search refuses its options or its data.
     #[error(transparent)]
     Search(#[from] SearchError),
+    /// A tree or a selection was cancelled, or refuses its data.
+    #[error(transparent)]
+    Patterns(#[from] PatternError),
 }
 
 /// Up to a few of `names` in quotes, for a message.

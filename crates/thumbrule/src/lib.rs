@@ -21,19 +21,24 @@
 //! ```
 //!
 //! [`read`] turns files into tables, [`evaluate`] scores a rule without fitting, [`Model`] saves
-//! and loads, and [`Study`] splits one search over several machines.
+//! and loads, and [`Study`] splits one search over several machines. [`find_patterns`] describes a
+//! table's typical rows, [`select`] keeps the columns that matter, and [`discover`] does it all.
 
 pub mod data;
 pub mod validation;
 
+mod discover;
 mod error;
 mod evaluate;
 mod files;
 mod model;
+mod patterns;
 mod pool;
 mod rules;
+mod selection;
 mod typed;
 
+pub use thumbrule_patterns::PatternError;
 pub use thumbrule_read as read;
 pub use thumbrule_rules::search::{Direction, MAX_CONDITIONS, Missing, SearchOptions, Shard};
 pub use thumbrule_rules::{
@@ -44,12 +49,21 @@ pub use thumbrule_table::{
 };
 
 pub use data::DataOptions;
+pub use discover::{DiscoverOptions, Discovery, discover};
 pub use error::{Error, Result};
 pub use evaluate::{EvaluateOptions, Evaluation, RuleEvaluation, Subject, evaluate};
 pub use files::{check_outputs, write_atomically};
 pub use model::{AnswerPattern, ClassRule, Input, Inputs, Model, Prediction, RulesModel};
+pub use patterns::{
+    Branching, HeatMap, Outlier, Pattern, PatternsOptions, PatternsResult, Telling, TreeModel,
+    TreePrediction, TreeScore, Value, find_patterns, update_patterns,
+};
 pub use pool::with_threads;
 pub use rules::*;
+pub use selection::{
+    BeforeAndAfter, Feature, SelectOptions, SelectResult, SelectionOptions, Substitute, Verdict,
+    select,
+};
 pub use typed::typed_rule;
 pub use validation::{Estimate, Performance, ValidationOptions};
 

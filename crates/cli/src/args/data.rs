@@ -62,6 +62,7 @@ impl ValidationArgs {
 /// The tables that a command works on.
 pub struct Loaded {
     pub source: Source,
+    pub reading: ReadOptions,
     pub table: Table,
     pub test: Option<Table>,
     pub data: DataOptions,
@@ -108,6 +109,6 @@ impl DataArgs {
             missing_codes: reading.missing_codes.clone(),
             censored: reading.censored,
         };
-        Ok(Loaded { source, table, test, data })
+        Ok(Loaded { source, reading, table, test, data })
     }
 }

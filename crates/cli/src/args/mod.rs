@@ -3,10 +3,12 @@
 mod data;
 mod output;
 mod search;
+mod selection;
 
 pub use data::{DataArgs, Loaded, ValidationArgs};
 pub use output::OutputArgs;
 pub use search::{Blanks, SearchArgs};
+pub use selection::SelectionArgs;
 
 use thumbrule::Table;
 

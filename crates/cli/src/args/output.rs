@@ -20,7 +20,12 @@ pub struct OutputArgs {
 impl OutputArgs {
     /// Refuses, before any work, to overwrite one of `inputs`.
     pub fn check(&self, inputs: &[&Path]) -> Result<(), Failure> {
-        Ok(thumbrule::check_outputs(inputs, self.save.as_deref().as_slice())?)
+        self.check_with(inputs, &[])
+    }
+
+    /// As [`Self::check`], for a command that writes `others` too.
+    pub fn check_with(&self, inputs: &[&Path], others: &[&Path]) -> Result<(), Failure> {
+        Ok(thumbrule::check_outputs(inputs, &[self.save.as_deref().as_slice(), others].concat())?)
     }
 
     /// Prints `result` as JSON, or else its `screen`.

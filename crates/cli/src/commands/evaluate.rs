@@ -44,6 +44,10 @@ pub fn run(mut args: Args) -> Result<(), Failure> {
     args.output.check(&files)?;
     let model = args.model.as_deref().map(Model::load).transpose()?;
     let (subject, reading) = match &model {
+        Some(Model::Tree(_)) => {
+            let problem = "evaluate scores rules; score a tree with patterns --test FILE";
+            return Err(Failure::Message(problem.into()));
+        }
         Some(Model::Rules(model)) => {
             args.data.target.get_or_insert_with(|| model.target.clone());
             let reading = model.inputs.read_options(args.input.options());

@@ -2,7 +2,7 @@ use std::io;
 use std::path::PathBuf;
 
 use thumbrule::read::{CsvWriter, ReadOptions, Source, read_text};
-use thumbrule::{Categories, Column, Model, RulesModel, Table};
+use thumbrule::{Categories, Column, Model, RulesModel, Table, TreeModel, format_number};
 
 use crate::args::column_names;
 use crate::console;
@@ -36,6 +36,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let kept = kept_columns(&source, &reading, column_names(&args.keep, &table))?;
     let answers = match &model {
         Model::Rules(model) => rule_answers(model, &table),
+        Model::Tree(model) => tree_answers(model, &table),
     };
     let Answers { header, cells } = answers.map_err(in_file(source.name()))?;
     if let Some((name, _)) =
@@ -85,7 +86,7 @@ fn rule_answers<'a>(model: &'a RulesModel, table: &Table) -> thumbrule::Result<A
         let rate = class.and_then(|class| prediction.probability(row, class));
         vec![
             prediction.label(row).unwrap_or_default().to_owned(),
-            (if depends[row] { "yes" } else { "no" }).to_owned(),
+            yes_or_no(depends[row]),
             rate.map(|rate| format!("{rate:.3}")).unwrap_or_default(),
             prediction.why(row),
         ]
@@ -94,4 +95,28 @@ fn rule_answers<'a>(model: &'a RulesModel, table: &Table) -> thumbrule::Result<A
         header: vec!["prediction", "depends_on_blank", "rate", "why"],
         cells: Box::new(cells),
     })
+}
+
+fn tree_answers<'a>(model: &'a TreeModel, table: &Table) -> thumbrule::Result<Answers<'a>> {
+    let found = model.predict(table, None)?;
+    console::notes(&found.notes);
+    let cells = move |row: usize| {
+        let pattern = (found.patterns[row] + 1).to_string();
+        let label = model.classes().map(|classes| classes.labels[found.classes[row]].clone());
+        let answer = label.or(found.numbers.get(row).copied().map(format_number));
+        let alike = crate::show::counted(found.pattern_rows[row], "training row");
+        let why = match found.blanks[row] {
+            0 => format!("nearest to a pattern of {alike}"),
+            blanks => format!("nearest to a pattern of {alike}; {blanks} blank, taken as average"),
+        };
+        vec![answer.unwrap_or(pattern.clone()), pattern, yes_or_no(found.unfamiliar[row]), why]
+    };
+    Ok(Answers {
+        header: vec!["prediction", "pattern", "unfamiliar", "why"],
+        cells: Box::new(cells),
+    })
+}
+
+fn yes_or_no(answer: bool) -> String {
+    (if answer { "yes" } else { "no" }).to_owned()
 }

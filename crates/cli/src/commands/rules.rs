@@ -30,7 +30,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<(), Failure> {
     let started = Instant::now();
     args.output.check(&args.data.files(&args.input, &args.validation))?;
-    let Loaded { source, table, test, data } =
+    let Loaded { source, table, test, data, .. } =
         args.data.load(args.input.options(), &args.validation)?;
     let options = args.search.options(&table, data, args.validation.options());
     let name = source.name().to_owned();
@@ -46,6 +46,15 @@ pub fn run(args: Args) -> Result<(), Failure> {
 
 /// Saves and prints a result, the same from one run as from merged shards.
 pub fn deliver(result: &RulesResult, output: &OutputArgs) -> Result<(), Failure> {
+    deliver_as(result, output, || output.print(result, show::rules))
+}
+
+/// As [`deliver`], where the rules are part of what `print` prints.
+pub fn deliver_as(
+    result: &RulesResult,
+    output: &OutputArgs,
+    print: impl FnOnce() -> Result<(), Failure>,
+) -> Result<(), Failure> {
     // Saving comes first, so that a closed pipe cannot lose the model.
     let saved = output.save.as_ref().map_or(Ok(()), |path| {
         if result.model.rules.is_empty() {
@@ -56,7 +65,7 @@ pub fn deliver(result: &RulesResult, output: &OutputArgs) -> Result<(), Failure>
         }
         Ok(Model::Rules(result.model.clone()).save(path)?)
     });
-    let printed = output.print(result, show::rules);
+    let printed = print();
     console::notes(&result.notes);
     saved.and(printed)?;
     if result.stop == Some(Stop::Interrupted) { Err(Failure::Interrupted) } else { Ok(()) }

@@ -2,12 +2,16 @@
 
 mod evaluation;
 mod figures;
+mod patterns;
 mod rules;
+mod selection;
 
 use std::path::Path;
 
 pub use evaluation::evaluation;
+pub use patterns::{PATTERNS, patterns};
 pub use rules::rules;
+pub use selection::{discovery, selection};
 
 /// The width of the labels in a block of facts.
 const LABEL_WIDTH: usize = 15;
@@ -20,6 +24,11 @@ pub fn file_name(path: &str) -> String {
 /// "1 row" or "2 rows".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The parts of a screen that are not empty, with a line between them.
+fn blocks(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 /// An indented label with its lines beside it; nothing without lines.

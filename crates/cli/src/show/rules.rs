@@ -14,8 +14,7 @@ pub fn rules(result: &RulesResult) -> String {
     };
     let (rows, columns) = (counted(result.rows, "row"), counted(result.data.columns, "column"));
     let title = format!("{}: {rows}, {columns}. Predicting {event}.\n", result.data.name);
-    let blocks = [title].into_iter().chain(blocks).filter(|block| !block.is_empty());
-    blocks.collect::<Vec<_>>().join("\n")
+    super::blocks([title].into_iter().chain(blocks))
 }
 
 fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {

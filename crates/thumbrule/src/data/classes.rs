@@ -123,6 +123,18 @@ impl Classes {
         Self { labels, event: event.map(|(event, _)| event), by: Sorting::Label }
     }
 
+    /// These classes and, where each label is a class, any new ones that `column` has.
+    pub(crate) fn with_labels_of(&self, column: &Column) -> Self {
+        let mut all = self.clone();
+        for label in occurring_labels(column).0 {
+            if self.by == Sorting::Label && find_label(&all.labels, &label).is_none() {
+                all.labels.push(label);
+                all.event = None;
+            }
+        }
+        all
+    }
+
     /// The classes that get a rule: the event, or else every one.
     pub fn with_rules(&self) -> Vec<usize> {
         self.event.map_or_else(|| (0..self.labels.len()).collect(), |event| vec![event])

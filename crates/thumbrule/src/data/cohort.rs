@@ -164,7 +164,7 @@ impl Cohort {
 }
 
 /// A column of numbers or dates, as the option `role` needs.
-pub(super) fn numbers(column: &Column, role: &str) -> Result<Vec<f64>> {
+pub(crate) fn numbers(column: &Column, role: &str) -> Result<Vec<f64>> {
     match column.values() {
         Values::Number(numbers) | Values::Date(numbers) => Ok(numbers.to_f64().into_owned()),
         _ => Err(Error::Data(format!(

@@ -90,7 +90,7 @@ pub(super) fn appended(table: &Table, test: &Table, roles: &Roles) -> Result<Tab
     Ok(Table::new(columns.into_iter().collect::<Result<_>>()?)?)
 }
 
-fn stacked(above: &Column, below: &Column) -> Result<Column> {
+pub(crate) fn stacked(above: &Column, below: &Column) -> Result<Column> {
     let values = match above.values() {
         Values::Category(own) | Values::Text(own) => {
             let more = conformed(below, above.kind(), own.levels())?.labels();

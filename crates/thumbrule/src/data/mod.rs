@@ -17,7 +17,8 @@ use roles::Roles;
 
 pub use classes::Classes;
 pub use cohort::Cohort;
-pub(crate) use conform::{conformed, find_label, without_codes};
+pub(crate) use cohort::numbers;
+pub(crate) use conform::{conformed, find_label, stacked, without_codes};
 pub(crate) use fingerprint::hash_text;
 
 /// The roles that the user gives to columns.
@@ -49,7 +50,7 @@ pub struct DataOptions {
 pub enum Goal<'a> {
     /// Learn classes. A numeric target needs a condition.
     Classes,
-    /// Learn classes or numbers, or do without a target.
+    /// Learn classes or numbers, or do without a target. One class is enough.
     Any,
     /// Only score answers, against these classes or the table's own. One class is enough.
     Score(Option<&'a Classes>),
@@ -135,7 +136,7 @@ impl Dataset {
         let mut cohort = Cohort::read(&table, own_rows, &roles, &target, &mut notes)?;
         let prints = fingerprint::of_rows(&table, &predictors, &in_use, &cohort);
         cohort.put_in_order(&prints.rows);
-        if !matches!(goal, Goal::Score(_)) {
+        if matches!(goal, Goal::Classes) {
             check_classes(&target, &cohort, options)?;
         }
         let summary = DataSummary {
@@ -178,7 +179,7 @@ fn with_test_rows(
     join().map_err(|error: Error| Error::Data(format!("in the test table, {error}")))
 }
 
-fn check_classes(target: &Target, cohort: &Cohort, options: &DataOptions) -> Result<()> {
+pub(crate) fn check_classes(target: &Target, cohort: &Cohort, options: &DataOptions) -> Result<()> {
     let Target::Classes(classes) = target else { return Ok(()) };
     let first = cohort.classes[cohort.rows[0] as usize];
     if cohort.rows.iter().any(|&row| cohort.classes[row as usize] != first) {

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::files::read_bytes;
-use crate::{Error, Result, VERSION, write_atomically};
+use crate::{Error, Result, TreeModel, VERSION, write_atomically};
 
 pub use inputs::{Input, Inputs};
 pub use prediction::Prediction;
@@ -24,6 +24,8 @@ const FORMAT: u32 = 1;
 pub enum Model {
     /// One rule, or an ordered list of them.
     Rules(RulesModel),
+    /// A tree of patterns, with its training rows.
+    Tree(TreeModel),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,6 +40,7 @@ impl Model {
     pub fn inputs(&self) -> &Inputs {
         match self {
             Self::Rules(model) => &model.inputs,
+            Self::Tree(model) => &model.inputs,
         }
     }
 
@@ -64,6 +67,7 @@ impl Model {
         let saved: Saved<Self> = serde_json::from_slice(text).map_err(|cause| damaged(&cause))?;
         match &saved.model {
             Self::Rules(model) => model.check().map_err(|cause| damaged(&cause))?,
+            Self::Tree(model) => model.check().map_err(|cause| damaged(&cause))?,
         }
         Ok(saved.model)
     }

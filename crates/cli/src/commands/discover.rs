@@ -1,0 +1,55 @@
+use std::path::PathBuf;
+
+use thumbrule::{DiscoverOptions, discover};
+
+use super::patterns::save_tree;
+use super::rules::deliver_as;
+use crate::args::{DataArgs, OutputArgs, SearchArgs, SelectionArgs, ValidationArgs};
+use crate::console::Progress;
+use crate::failure::{Failure, in_file};
+use crate::input::InputArgs;
+use crate::show;
+
+#[derive(Debug, clap::Args)]
+#[command(mut_arg("target", |target| target.required(true)))]
+#[command(mut_arg("save", |save| save.help("Save the rule, for predict, evaluate and export")))]
+pub struct Args {
+    #[command(flatten)]
+    data: DataArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// Save the tree over the kept columns, for predict
+    #[arg(long, value_name = "MODEL", help_heading = "Output")]
+    save_tree: Option<PathBuf>,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten)]
+    validation: ValidationArgs,
+    #[command(flatten)]
+    search: SearchArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let outputs = [&args.selection.out, &args.save_tree].into_iter().filter_map(Option::as_deref);
+    args.output
+        .check_with(&args.data.files(&args.input, &args.validation), &Vec::from_iter(outputs))?;
+    let loaded = args.data.load(args.input.options(), &args.validation)?;
+    let options = DiscoverOptions {
+        rules: args.search.options(&loaded.table, loaded.data.clone(), args.validation.options()),
+        selection: args.selection.options(),
+    };
+    let found = discover(&loaded.table, loaded.test.as_ref(), &options, &Progress::start()?);
+    let mut found = found.map_err(in_file(loaded.source.name()))?;
+    for data in
+        [&mut found.select.data, &mut found.rules.data].into_iter().chain(&mut found.patterns.data)
+    {
+        data.name = show::file_name(loaded.source.name());
+    }
+    let saved = save_tree(found.tree.clone(), args.save_tree.as_deref());
+    let written = args.selection.write_reduced(&loaded, &found.select);
+    let delivered =
+        deliver_as(&found.rules, &args.output, || args.output.print(&found, show::discovery));
+    saved.and(written).and(delivered)
+}

@@ -1,0 +1,56 @@
+use thumbrule::{PatternsOptions, SelectOptions, SelectResult, Silent, Table, TreeModel, select};
+
+use super::patterns::save_tree;
+use crate::args::{DataArgs, OutputArgs, SelectionArgs, ValidationArgs};
+use crate::console::{self, Progress};
+use crate::failure::{Failure, in_file};
+use crate::input::InputArgs;
+use crate::show;
+
+#[derive(Debug, clap::Args)]
+#[command(mut_arg("target", |target| target.required(true)))]
+#[command(mut_arg("save", |save| save.help("Save the tree over the kept columns, for predict")))]
+pub struct Args {
+    #[command(flatten)]
+    data: DataArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten)]
+    validation: ValidationArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let inputs = args.data.files(&args.input, &args.validation);
+    args.output.check_with(&inputs, args.selection.out.as_deref().as_slice())?;
+    let loaded = args.data.load(args.input.options(), &args.validation)?;
+    let options = SelectOptions {
+        data: loaded.data.clone(),
+        validation: args.validation.options(),
+        selection: args.selection.options(),
+        threads: None,
+    };
+    let result = select(&loaded.table, loaded.test.as_ref(), &options, &Progress::start()?);
+    let mut result = result.map_err(in_file(loaded.source.name()))?;
+    result.data.name = show::file_name(loaded.source.name());
+    let saved = (args.output.save.as_deref())
+        .map_or(Ok(()), |path| save_tree(reduced_tree(&loaded.table, &result)?, Some(path)));
+    let written = args.selection.write_reduced(&loaded, &result);
+    let printed = args.output.print(&result, show::selection);
+    console::notes(&result.notes);
+    saved.and(written).and(printed)
+}
+
+fn reduced_tree(table: &Table, result: &SelectResult) -> Result<TreeModel, Failure> {
+    if result.features.is_empty() {
+        return Err(Failure::Message("no column was kept, so there is no tree to save".into()));
+    }
+    let mut options = PatternsOptions { data: result.options.data.clone(), ..Default::default() };
+    let is_kept = |name: &String| result.features.iter().any(|feature| feature.name == *name);
+    let names = result.candidates.iter().map(|column| &column.name);
+    options.data.drop.extend(names.filter(|name| !is_kept(name)).cloned());
+    Ok(TreeModel::fit(table, &options, &Silent)?)
+}

@@ -1,0 +1,142 @@
+use thumbrule::{BeforeAndAfter, Discovery, Feature, Metric, SelectResult, Verdict};
+
+use super::figures::{estimate, percent};
+use super::{blocks, counted, fact, grid, patterns, rules};
+
+/// How many kept columns are printed, unless they are a panel.
+const COLUMNS: usize = 20;
+/// How many columns and patterns `discover` prints.
+const BRIEFLY: usize = 6;
+const SUBSTITUTES: usize = 3;
+
+/// The screen of `select`.
+pub fn selection(result: &SelectResult) -> String {
+    let (rows, columns) = (counted(result.rows, "row"), counted(result.data.columns, "column"));
+    let title = format!("{}: {rows}, {columns}. {}.\n", result.data.name, summary(result));
+    let Some(reason) = &result.reason else {
+        return blocks([title, kept(result, COLUMNS), evidence(result) + &method(result)]);
+    };
+    let advice = "Lower --min-correlation or --confidence, or take the best K with --size K.";
+    let why = format!("  {reason}\n  {advice}\n");
+    blocks([title, why, columns_table(result, "Nearest miss", &result.nearest), method(result)])
+}
+
+/// The screen of `discover`: the rule, and then what led to it.
+pub fn discovery(found: &Discovery) -> String {
+    let Discovery { select, patterns, shortlist, .. } = found;
+    let scope = format!(
+        "  Rules were sought in a shortlist of {} of the {}; any proof covers those alone.\n",
+        shortlist.len(),
+        counted(select.data.columns, "column")
+    );
+    let heading = match &select.reason {
+        Some(reason) => format!(
+            "{reason}\nWent on with the strongest {}.\n",
+            counted(select.features.len(), "column")
+        ),
+        None => format!("{}.\n", summary(select)),
+    };
+    blocks([
+        rules(&found.rules),
+        scope,
+        heading,
+        kept(select, BRIEFLY),
+        evidence(select),
+        format!("In the kept columns: {}.\n", patterns::summary(patterns)),
+        patterns::typical(patterns, BRIEFLY),
+    ])
+}
+
+fn summary(result: &SelectResult) -> String {
+    let kept = counted(result.features.len(), "column");
+    match result.options.selection.size {
+        Some(_) => format!("A panel of {kept} for {}", result.target),
+        None => format!("Kept {kept} for {}", result.target),
+    }
+}
+
+fn kept(result: &SelectResult, limit: usize) -> String {
+    let shown = result.options.selection.size.unwrap_or(limit).min(result.features.len());
+    let table = columns_table(result, "Column", &result.features[..shown]);
+    match result.features.len() - shown {
+        0 => table,
+        more => format!("{table}  and {more} more; --json and --out have them all\n"),
+    }
+}
+
+fn columns_table(result: &SelectResult, title: &str, features: &[Feature]) -> String {
+    let is_stable = features.iter().any(|feature| feature.stability.is_some());
+    let has_substitutes = features.iter().any(|feature| !feature.substitutes.is_empty());
+    let line = |feature: &Feature| {
+        let level = feature.level.as_ref().map(|level| format!(" = {level}")).unwrap_or_default();
+        let with = feature.class.as_ref().unwrap_or(&result.target);
+        let mut cells = vec![
+            format!("{}{level}", feature.name),
+            format!("{:+.2} with {with}", feature.correlation),
+            percent(feature.confidence),
+        ];
+        cells.extend(feature.stability.map(percent));
+        cells.extend(has_substitutes.then(|| substitutes(feature)));
+        cells
+    };
+    let mut header = vec![title, "Correlation", "Confidence"];
+    header.extend(is_stable.then_some("Stability"));
+    header.extend(has_substitutes.then_some("Substitutes"));
+    grid(&header, features.iter().map(line))
+}
+
+fn substitutes(feature: &Feature) -> String {
+    let shown = feature.substitutes.iter().take(SUBSTITUTES).map(|other| other.name.as_str());
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match feature.substitutes.len().saturating_sub(SUBSTITUTES) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+fn evidence(result: &SelectResult) -> String {
+    let Some(BeforeAndAfter { before, after, gain, verdict, kept_in_folds }) = &result.comparison
+    else {
+        return String::new();
+    };
+    let figure = |of| estimate(Metric::Accuracy, of);
+    let verdict = match verdict {
+        Verdict::Helped => "selection helped",
+        Verdict::Hurt => "selection HURT",
+        Verdict::Unclear => "selection neither clearly helped nor hurt",
+    };
+    let trivial = if after.classes.is_some() { "commonest class" } else { "mean" };
+    let kept = match (kept_in_folds.iter().min(), kept_in_folds.iter().max()) {
+        (Some(least), Some(most)) if least < most => {
+            format!("the {least} to {most} kept in each fold")
+        }
+        _ => "those kept".to_owned(),
+    };
+    let lines = [
+        format!("the tree's {} is {} with all columns,", before.metric, figure(&before.score)),
+        format!("and {} with {kept}", figure(&after.score)),
+        format!("{verdict}: a change of {}", figure(gain)),
+        format!("always naming the {trivial} scores {:.3}", after.baseline),
+    ];
+    fact(if result.data.test_rows > 0 { "On test table" } else { "On unseen rows" }, lines)
+}
+
+fn method(result: &SelectResult) -> String {
+    let options = &result.options.selection;
+    let sample = match result.rows_per_order {
+        rows if rows < result.rows => format!(" of {rows} sampled rows"),
+        _ => String::new(),
+    };
+    let confidence = format!(
+        "share of {}{sample} with |r| > {} and p < {} over the patterns (about {:.0})",
+        counted(options.orders, "order"),
+        options.min_correlation,
+        options.max_p,
+        result.patterns_per_order
+    );
+    let family = if options.size.is_some() { " or a substitute" } else { "" };
+    let stability = result.features.first().and_then(|feature| feature.stability).map(|_| {
+        format!("share of {} random halves of the rows that keep it{family}", options.resamples)
+    });
+    fact("Confidence", [confidence]) + &fact("Stability", stability)
+}

@@ -1,0 +1,104 @@
+//! Select, reduce, and then find patterns and rules in what is left.
+
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use thumbrule_table::{Monitor, Table};
+
+use crate::data::Goal;
+use crate::patterns::{described, prepare};
+use crate::selection::{Selected, Selector};
+use crate::{
+    PatternsResult, Result, RulesOptions, RulesResult, SelectOptions, SelectResult,
+    SelectionOptions, Split, Study, TreeModel, with_threads,
+};
+
+/// How many of the strongest columns go on when none passes.
+const FALLBACK_COLUMNS: usize = 20;
+/// When more columns than this pass, rules are sought in a panel of this many of them, which is
+/// few enough for a proof.
+const RULE_COLUMNS: usize = 30;
+
+/// Everything that steers [`discover`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DiscoverOptions {
+    /// The search for rules. Its columns' roles, folds and threads serve every step.
+    pub rules: RulesOptions,
+    /// Which columns are kept.
+    pub selection: SelectionOptions,
+}
+
+/// The outcome of [`discover`]. Its held-out figures repeat every step inside each fold.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Discovery {
+    /// The kept columns. If it gives a `reason`, none passed, and they are merely the strongest.
+    pub select: SelectResult,
+    /// The patterns over those columns.
+    pub patterns: PatternsResult,
+    /// The rules over `shortlist`.
+    pub rules: RulesResult,
+    /// The columns that the rule search had. A proof covers these alone.
+    pub shortlist: Vec<String>,
+    /// The tree over the kept columns.
+    #[serde(skip)]
+    pub tree: TreeModel,
+}
+
+/// Runs the whole chain on `table`, whose target must be classes or have a `positive` condition.
+/// Unseen rows are those of `test`, or else those held out by cross-validation.
+pub fn discover(
+    table: &Table,
+    test: Option<&Table>,
+    options: &DiscoverOptions,
+    monitor: &dyn Monitor,
+) -> Result<Discovery> {
+    let started = Instant::now();
+    let RulesOptions { mut data, validation, threads, search, .. } = options.rules.clone();
+    data.keep.extend(search.required.into_iter().filter(|name| table.get(name).is_some()));
+    let steps = SelectOptions { data, validation, selection: options.selection, threads };
+    steps.check()?;
+    with_threads(threads, || {
+        let study =
+            Study::from_dataset(prepare(table, test, &steps.data, Goal::Classes)?, &options.rules)?;
+        let dataset = study.dataset().clone();
+        let selector = Selector::new(&dataset, &steps, monitor)?;
+        let selector = Selector { fallback: FALLBACK_COLUMNS, ..selector };
+        let Selected { result: select, kept, kept_in_folds } =
+            selector.run(&steps, study.folds())?;
+        let (patterns, tree) = described(&dataset, &kept, &steps.data, monitor)?;
+        let performance = select.comparison.as_ref().map(|both| both.after.clone());
+
+        let mut shortlist = Vec::new();
+        let study = study.started_at(started).narrowed(|split, rows, classes| {
+            let kept = match split {
+                Split::All | Split::Shuffle(0) => kept.clone(),
+                Split::Fold(fold) => kept_in_folds[fold].clone(),
+                Split::Shuffle(_) => selector.in_table(&selector.kept((rows, classes))?),
+            };
+            let columns = for_rules(&selector, kept, rows, classes)?;
+            if split == Split::All {
+                shortlist
+                    .extend(columns.iter().map(|&at| dataset.table.columns()[at].name().into()));
+            }
+            Ok(columns)
+        })?;
+        let rules = study.run(None, monitor)?.finish()?;
+        let patterns = PatternsResult { performance, ..patterns };
+        Ok(Discovery { select, patterns, rules, shortlist, tree })
+    })
+}
+
+fn for_rules(
+    selector: &Selector,
+    kept: Vec<usize>,
+    rows: &[u32],
+    classes: &[u32],
+) -> Result<Vec<usize>> {
+    if kept.len() <= RULE_COLUMNS || selector.options.size.is_some() {
+        return Ok(kept);
+    }
+    let panel =
+        selector.panel(&selector.dataset.table.select(&kept)?, (rows, classes), RULE_COLUMNS)?;
+    Ok(panel.iter().map(|member| kept[member.column]).collect())
+}

@@ -1,0 +1,95 @@
+use serde::{Deserialize, Serialize};
+
+use crate::validation::MAX_SPLITS;
+use crate::{DataOptions, Error, Result, ValidationOptions};
+
+/// The fewest rows that an order can be cut to.
+const MIN_ORDER_ROWS: usize = 100;
+
+/// Which columns are kept.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SelectionOptions {
+    /// How many shuffled orders of the rows get a tree.
+    pub orders: usize,
+    /// A column passes in an order if the size of its correlation over the patterns is above this,
+    pub min_correlation: f64,
+    /// and its p-value is below this.
+    pub max_p: f64,
+    /// A column is kept if it passes in at least this share of the orders.
+    pub confidence: f64,
+    /// Keep a panel of exactly this many columns instead, whatever the thresholds.
+    pub size: Option<usize>,
+    /// Each order of a longer table learns a sample of about this many rows; 0 for all.
+    pub order_rows: usize,
+    /// On how many random halves of the rows to measure stability; 0 turns that off.
+    pub resamples: usize,
+}
+
+impl Default for SelectionOptions {
+    fn default() -> Self {
+        Self {
+            orders: 100,
+            min_correlation: 0.6,
+            max_p: 0.01,
+            confidence: 0.5,
+            size: None,
+            order_rows: 2000,
+            resamples: 20,
+        }
+    }
+}
+
+impl SelectionOptions {
+    /// Refuses values out of range.
+    pub fn check(&self) -> Result<()> {
+        let is_share = |value: f64| value > 0.0 && value <= 1.0;
+        let problem = if !(1..=MAX_SPLITS).contains(&self.orders) {
+            format!("--orders must be from 1 to {MAX_SPLITS}")
+        } else if !(0.0..1.0).contains(&self.min_correlation) {
+            "--min-correlation must be 0 or more, and below 1".into()
+        } else if !is_share(self.max_p) {
+            "--max-p must be above 0, and at most 1".into()
+        } else if !is_share(self.confidence) {
+            "--confidence is a share of the orders: above 0, and at most 1".into()
+        } else if self.size == Some(0) {
+            "--size must be 1 or more".into()
+        } else if (1..MIN_ORDER_ROWS).contains(&self.order_rows) {
+            format!("--order-rows must be {MIN_ORDER_ROWS} or more, or 0 for all rows")
+        } else if self.resamples > MAX_SPLITS {
+            format!("--resamples can be at most {MAX_SPLITS}")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Options(problem))
+    }
+}
+
+/// Everything that steers [`select`](crate::select).
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SelectOptions {
+    /// The roles of the columns.
+    pub data: DataOptions,
+    /// How rows are held out.
+    pub validation: ValidationOptions,
+    /// Which columns are kept.
+    pub selection: SelectionOptions,
+    /// The number of threads; unset, one for each core. No result depends on it.
+    #[serde(skip_serializing)]
+    pub threads: Option<usize>,
+}
+
+impl SelectOptions {
+    /// The defaults, for predicting the column `target`.
+    pub fn for_target(target: impl Into<String>) -> Self {
+        let data = DataOptions { target: Some(target.into()), ..DataOptions::default() };
+        Self { data, ..Self::default() }
+    }
+
+    /// Refuses values out of range. What depends on the table is checked when it is known.
+    pub fn check(&self) -> Result<()> {
+        self.validation.check()?;
+        self.selection.check()
+    }
+}

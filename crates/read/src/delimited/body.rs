@@ -43,7 +43,7 @@ impl Builder {
     }
 
     fn extend(&mut self, chunk: &Chunk, column: usize, width: usize) {
-        let cells = chunk.cells.chunks_exact(width).map(|row| row[column]);
+        let cells = (0..chunk.rows).map(|row| chunk.cells[row * width + column]);
         match self {
             Self::Numbers(values) => {
                 let mut failed = false;
@@ -90,7 +90,7 @@ impl Columns<'_> {
         let chunks: Vec<Result<Chunk>> = blocks.into_par_iter().map(parse).collect();
         let chunks = chunks.into_iter().collect::<Result<Vec<_>>>()?;
         for chunk in &chunks {
-            self.rows += chunk.cells.len() / width;
+            self.rows += chunk.rows;
             self.bytes += chunk.block.text.len();
             self.skipped.empty += chunk.skipped.empty;
             self.skipped.headers += chunk.skipped.headers;

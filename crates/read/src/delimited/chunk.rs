@@ -61,6 +61,7 @@ pub struct Chunk {
     pub block: Block,
     /// Row by row.
     pub cells: Vec<Cell>,
+    pub rows: usize,
     pub skipped: Skipped,
 }
 
@@ -81,7 +82,7 @@ pub fn parse(block: Block, grammar: &Grammar, plan: &[Take]) -> Result<Chunk> {
         }
     }
     let cells = parser.cells;
-    Ok(Chunk { block, cells, skipped })
+    Ok(Chunk { block, rows: cells.len() / plan.len(), cells, skipped })
 }
 
 struct Parser<'a> {

@@ -14,6 +14,8 @@ pub struct Footer<'a> {
     pub width: usize,
     /// The user's own count.
     pub rows: Option<usize>,
+    /// Whether the rows are for a saved model: a few typed by hand may be mostly blank.
+    pub is_new_data: bool,
 }
 
 impl Footer<'_> {
@@ -54,16 +56,19 @@ impl Footer<'_> {
         let run = tail[earliest..].iter().rev().take_while(|(row, _)| odd(row)).count();
         let run = tail.len() - run;
         // Past an empty row even numbers are notes, unless empty rows are the file's habit.
-        let spaced = tail[..run].iter().skip(1).rev().take(NOTE_ROWS).any(|&(_, gap)| gap);
-        let apart = (run..tail.len()).find(|&at| {
-            tail[at].1 && !spaced && tail[at..].iter().all(|(row, _)| !self.has_key(row))
-        });
+        let spaced = tail[..run].iter().skip(1).rev().take(NOTE_ROWS).any(|&(_, gap)| gap)
+            || (self.is_new_data && tail.len() <= NOTE_ROWS);
+        let is_unlike = |row: &Row| !self.has_key(row) && self.profile.votes(row).familiar == 0;
+        let apart = (run..tail.len())
+            .find(|&at| tail[at].1 && !spaced && tail[at..].iter().all(|(row, _)| is_unlike(row)));
         let is_note = |row: &Row| self.is_total(row, tail) || self.is_prose(row);
         let end = apart.unwrap_or(tail.len());
         let kept = end - tail[run..end].iter().rev().take_while(|(row, _)| is_note(row)).count();
-        let all_plausible = tail[kept..end]
-            .iter()
-            .all(|(row, gap)| !gap && self.could_be_data(row) && !self.is_total(row, tail));
+        let all_plausible = tail[kept..end].iter().all(|(row, gap)| {
+            (!gap || (spaced && row.cells.len() >= self.width))
+                && self.could_be_data(row)
+                && !self.is_total(row, tail)
+        });
         if all_plausible { end } else { kept }
     }
 

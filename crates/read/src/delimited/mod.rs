@@ -45,8 +45,13 @@ pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<Raw
             .map(|row| row.line.to_owned()),
     };
     let profile = Profile::new(data, names.len());
-    let footer =
-        Footer { profile: &profile, delimiter, width: names.len(), rows: options.skip_footer };
+    let footer = Footer {
+        profile: &profile,
+        delimiter,
+        width: names.len(),
+        rows: options.skip_footer,
+        is_new_data: options.needed.is_some(),
+    };
     let pass = |plan: &[Take], notes: &mut Notes| {
         let mut body = Text::open(source, options)?.decoding_as(&text);
         body.skip_lines(head.line_at(first.start) - 1)?;

@@ -34,7 +34,7 @@ pub fn values(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Opt
             return Ok(None);
         }
     }
-    survey.settle_odd_cells(context.options.censored, notes)?;
+    survey.settle_odd_cells(context, notes)?;
     let values = survey.resolve(context, notes)?;
     if !context.must_be_number() && merges_integers(texts, &values) {
         notes.warn("its integers are too long to tell apart as numbers, so they are labels.");
@@ -117,7 +117,8 @@ impl<'a> Survey<'a> {
         slips
     }
 
-    fn settle_odd_cells(&mut self, censored: Option<Censored>, notes: &mut Notes) -> Result<()> {
+    fn settle_odd_cells(&mut self, context: &Context, notes: &mut Notes) -> Result<()> {
+        let censored = context.options.censored;
         let (mut blanks, mut limits, mut bad) = (Vec::new(), Vec::new(), Vec::new());
         for &level in &self.odd {
             let cell = &self.texts.levels[level];
@@ -133,7 +134,12 @@ impl<'a> Survey<'a> {
             }
         }
         if !bad.is_empty() {
-            refuse!("{}", self.complaint(&bad));
+            let otherwise = "; or --category if the column holds labels, or --drop to leave it out";
+            refuse!(
+                "{}{}",
+                self.complaint(&bad),
+                if context.must_be_number() { "" } else { otherwise }
+            );
         }
         if !blanks.is_empty() {
             notes.warn(format!("{} read as blank.", listed(&blanks)));
@@ -149,14 +155,13 @@ impl<'a> Survey<'a> {
         let shown: Vec<_> = bad.iter().take(3).map(|&level| self.texts.place(level)).collect();
         let censored = |&level: &usize| number::parse_censored(&self.texts.levels[level]).is_some();
         let remedy = if bad.iter().any(censored) {
-            "Use --censored limit to read the limit itself, --censored blank to leave them unknown"
+            "Use --censored limit to read the limit itself, or --censored blank to leave them unknown"
         } else {
             "Correct the file, or use --missing-code for those that mean a blank"
         };
         let unit = if self.unit.is_empty() { String::new() } else { format!(" in {}", self.unit) };
         format!(
-            "should hold numbers{unit}, but has {} of another sort: {}{}. {remedy}, \
-             --category if the column holds labels, or --drop to leave it out",
+            "should hold numbers{unit}, but has {} of another sort: {}{}. {remedy}",
             counted(cells, "cell"),
             shown.join(", "),
             if cells > shown.len() { " and others" } else { "" },

@@ -23,6 +23,14 @@ fn one_row_is_read_as_training_was() {
 }
 
 #[test]
+fn a_barely_measured_patient_is_not_a_footnote() {
+    for last in [",Yes,", ",,7.5", ",Ex,"] {
+        let text = format!("ward,smoker,sugar\n02,Yes,5\n01,No,5\n,,\n{last}\n");
+        assert_eq!(table_with(text, json!({"needed": ["sugar"]})).rows(), 3, "{last}");
+    }
+}
+
+#[test]
 fn a_new_genotype_is_not_taken_for_a_known_one() {
     let model = json!({"kinds": {"g": "category"}, "levels": {"g": ["AA", "BB"]}});
     assert_eq!(shown(&table_with("g,n\naa,1\n", model), "g").1, "aa");

@@ -56,23 +56,9 @@ fn detect(source: &Source) -> Result<Format> {
     if begins(&[b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a"]) {
         refuse!("of packed files, only gzip can be read; unpack this one first");
     }
-    if begins(&[
-        b"%PDF-",
-        b"\x89PNG",
-        b"\xff\xd8\xff",
-        b"\x89HDF",
-        b"RDX",
-        b"X\n\0",
-        b"SQLite format",
-        b"FEA1",
-        b"{\"",
-        b"{\n",
-        b"[{",
-        b"[\n",
-        b"<?xml",
-        b"<!DOCTYPE",
-        b"<html",
-    ]) {
+    let binary = begins(&[b"%PDF-", b"\x89PNG", b"\x89HDF", b"RDX3", b"SQLite format", b"FEA1"]);
+    let markup = begins(&[b"{\"", b"{\n", b"[{", b"[\n", b"<?xml", b"<!DOCTYPE", b"<html"]);
+    if binary || markup {
         refuse!("this is not a table that can be read; save it as CSV, a workbook or Parquet");
     }
     Ok(if begins(&[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"]) {

@@ -40,8 +40,10 @@ impl<'a> MissingCodes<'a> {
         options.missing_codes.iter().map(split).collect::<Result<_>>().map(Self)
     }
 
-    pub fn of(&self, column: &str) -> Codes<'a> {
-        let applies = self.0.iter().filter(|(name, _)| name.is_none_or(|name| name == column));
+    /// A code for all columns spares the target and the group: 0 may be a blank elsewhere.
+    pub fn of(&self, column: &str, is_label: bool) -> Codes<'a> {
+        let applies =
+            self.0.iter().filter(|(name, _)| name.map_or(!is_label, |name| name == column));
         let texts: Vec<&str> = applies.map(|&(_, code)| code).collect();
         Codes { numbers: texts.iter().filter_map(|code| code.parse().ok()).collect(), texts }
     }

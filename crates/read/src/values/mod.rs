@@ -49,7 +49,7 @@ pub fn settle(mut raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Re
         let is_label = options.is_label(name);
         let in_use = needed.as_ref().is_none_or(|n| n.contains(name)) && !unused.contains(name);
         let declared = column.declared.filter(|&kind| !is_label || kind != Kind::Text);
-        let (kind, codes) = (options.kind_of(name).or(declared), missing.of(name));
+        let (kind, codes) = (options.kind_of(name).or(declared), missing.of(name, is_label));
         let context =
             Context { name, options, marks: raw.marks, kind, codes, in_use: in_use || is_label };
         let mut notes = Notes::default();
@@ -132,8 +132,13 @@ fn measured(numbers: Numbers, context: &Context, notes: &mut Notes) -> Column {
         return Column::new(context.name, Values::Date(seconds));
     }
     if let Some(code) = blank::suspected_code(&numbers.to_f64()) {
+        let only = if context.options.is_label(context.name) {
+            format!("{}=", context.name)
+        } else {
+            String::new()
+        };
         notes.warn(format!(
-            "{code} lies far from the other values; if it means a blank, use --missing-code {code}."
+            "{code} lies far from the other values; if it means a blank, use --missing-code {only}{code}."
         ));
     }
     Column::number(context.name, numbers)

@@ -95,6 +95,7 @@ fn missing_codes_are_suggested_and_applied() {
     assert_warns(&attempt(file("1|-999|3"), json!({})).unwrap(), "--missing-code -999");
     assert_reads("1|-999.0|3", json!({"missing_codes": ["-999"]}), Number, "1||3");
     assert_reads("1.5|ND|3", json!({"missing_codes": ["x=ND"]}), Number, "1.5||3");
+    assert_reads("1|0", json!({"missing_codes": ["0"], "label_columns": ["x"]}), Number, "1|0");
     assert_reads("1|9|3", json!({"missing_codes": ["k=9"]}), Number, "1|9|3");
     assert_refused(file("1"), json!({"missing_codes": ["age=9"]}), &["no column \"age\""]);
 }

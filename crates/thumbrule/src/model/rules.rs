@@ -76,7 +76,10 @@ impl RulesModel {
         };
         let is_input = |name: &&str| self.inputs.columns.iter().any(|input| input.name == *name);
         let has_patterns = |step: &ClassRule| match step.rule.rule().size() {
-            size @ ..=MAX_CONDITIONS => step.patterns.len() == 1 << size,
+            size @ ..=MAX_CONDITIONS => {
+                step.patterns.len() == 1 << size
+                    && step.patterns.iter().all(|pattern| pattern.met.len() == size && (0.0..=1.0).contains(&pattern.rate))
+            }
             _ => step.patterns.is_empty(),
         };
         let mut labels = self.rules.iter().map(|step| &step.label).chain([&self.default]);

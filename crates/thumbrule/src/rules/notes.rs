@@ -19,13 +19,9 @@ pub(super) fn about(result: &RulesResult, leaks: &[&BTreeSet<String>]) -> Vec<St
         let event = &outcome.event;
         if !leaks.is_empty() {
             notes.push(format!(
-                "{} alone all but gives {event}. If it is recorded with or after the outcome, \
-                 leave it out with --drop.",
-                listed(&leaks.iter().collect::<Vec<_>>()).replacen(
-                    ", ",
-                    " or ",
-                    usize::from(leaks.len() == 2)
-                )
+                "Nearly equal to {event}: {}. Leave out with --drop any column that is recorded \
+                 with or after the outcome.",
+                listed(&leaks.iter().collect::<Vec<_>>())
             ));
         }
         if outcome.events.min(result.rows - outcome.events) < FEW_ROWS {

@@ -1,0 +1,11 @@
+//! Tests of the library through its public interface.
+
+mod answers;
+mod classes;
+mod evidence;
+mod folds;
+mod model;
+mod roles;
+mod shards;
+mod tables;
+mod text;

@@ -1,0 +1,6 @@
+//! Tests that drive the command as a user does.
+
+mod errors;
+mod predict;
+mod rules;
+mod shell;

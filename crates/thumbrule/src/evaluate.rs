@@ -107,6 +107,7 @@ pub fn evaluate(
         Subject::Text(text) => typed_model(text, &mut dataset, &options.data, &search)?,
     };
     let (cohort, own) = (&dataset.cohort, model.inputs.conform(&dataset.table)?);
+    let target = options.data.target.clone().unwrap_or_default();
     let mut outcomes = Vec::new();
     for step in &model.rules {
         let event = model.class_of(&step.label).unwrap_or_default();
@@ -114,7 +115,7 @@ pub fn evaluate(
         let answers = [marks.answers(&cohort.rows)];
         outcomes.push(RuleEvaluation {
             positive: step.label.clone(),
-            event: model.classes.describe(&model.target, event),
+            event: model.classes.describe(&target, event),
             events: cohort.rows.iter().filter(|&&row| cohort.class(row) == event).count(),
             rule: RuleSummary::of_answers(&step.rule, cohort, (event, metric), &answers[0]),
             performance: Performance::new(cohort, event, metric, &answers),
@@ -133,7 +134,7 @@ pub fn evaluate(
     Ok(Evaluation {
         rule: outcomes.first().filter(|_| !is_list).map(|outcome| outcome.rule.clone()),
         rows: dataset.summary.rows,
-        target: options.data.target.clone().unwrap_or_default(),
+        target,
         metric: metric.name(),
         outcomes,
         list,

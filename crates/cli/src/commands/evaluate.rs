@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use thumbrule::read::ReadOptions;
 use thumbrule::{EvaluateOptions, Metric, Model, Subject, evaluate};
 
 use crate::args::{Blanks, DataArgs, Loaded, OutputArgs, ValidationArgs};
@@ -50,8 +49,7 @@ pub fn run(mut args: Args) -> Result<(), Failure> {
         }
         Some(Model::Rules(model)) => {
             args.data.target.get_or_insert_with(|| model.target.clone());
-            let reading = model.inputs.read_options(args.input.options());
-            (Subject::Model(model), ReadOptions { needed: None, ..reading })
+            (Subject::Model(model), model.inputs.read_options(args.input.options()))
         }
         None => (Subject::Text(args.rule.as_deref().unwrap_or_default()), args.input.options()),
     };

@@ -7,30 +7,18 @@ const FEWEST_VALUES: usize = 10;
 /// An `x_id` with more rows to a value than this is a code, unless `x` is a subject.
 const MOST_ROWS_PER_VALUE: usize = 20;
 
-const SUBJECTS: [&str; 19] = [
-    "patient",
-    "pat",
-    "pt",
-    "subject",
-    "subj",
-    "participant",
-    "person",
-    "individual",
-    "customer",
-    "cust",
-    "client",
-    "account",
-    "user",
-    "member",
-    "donor",
-    "household",
-    "animal",
-    "mouse",
-    "borrower",
+/// Words that name a subject by themselves.
+const SUBJECTS: [&str; 6] = ["patient", "subject", "subj", "participant", "donor", "mouse"];
+/// Words that need an `id` or `number` beside them: `household` alone may be a size.
+const OWNERS: [&str; 13] = [
+    "pat", "pt", "person", "individual", "customer", "cust", "client", "account", "user", "member",
+    "household", "animal", "borrower",
 ];
+/// Words that make `patient_type_id` a code.
+const KINDS: [&str; 7] = ["type", "status", "class", "category", "role", "group", "segment"];
 const SUBJECT_CODES: [&str; 7] = ["mrn", "pid", "ptid", "subjid", "usubjid", "ssn", "seqn"];
-const RECORDS: [&str; 8] =
-    ["row", "record", "sample", "case", "encounter", "serial", "order", "invoice"];
+const RECORDS: [&str; 7] =
+    ["row", "record", "sample", "case", "encounter", "serial", "invoice"];
 const ID_WORDS: [&str; 4] = ["id", "identifier", "uuid", "guid"];
 const NUMBER_WORDS: [&str; 7] = ["no", "nr", "nbr", "num", "number", "code", "name"];
 
@@ -109,14 +97,15 @@ fn classify(name: &str) -> Name {
     let words = words(name);
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let any_of = |list: &[&str]| words.iter().any(|word| list.contains(word));
-    let stem = words.concat();
-    let stem = (ID_WORDS.iter().chain(&NUMBER_WORDS))
-        .find_map(|suffix| stem.strip_suffix(suffix))
-        .unwrap_or(&stem);
+    let whole = words.concat();
+    let numbered = ID_WORDS.iter().chain(&NUMBER_WORDS).find_map(|end| whole.strip_suffix(end));
+    let stem = numbered.unwrap_or(&whole);
     let has_id = [words.first(), words.last()].iter().flatten().any(|word| ID_WORDS.contains(word));
-    let is_subject = SUBJECTS.contains(&stem) && words != ["pt"];
+    let is_subject = SUBJECTS.contains(&stem)
+        || numbered.is_some_and(|stem| OWNERS.contains(&stem))
+        || (has_id && (any_of(&SUBJECTS) || any_of(&OWNERS)) && !any_of(&KINDS));
     match words.as_slice() {
-        _ if is_subject || any_of(&SUBJECT_CODES) || (has_id && any_of(&SUBJECTS)) => Name::Subject,
+        _ if is_subject || any_of(&SUBJECT_CODES) => Name::Subject,
         [_] if has_id => Name::Subject,
         [] | ["index" | "rownames" | "unnamed"] | ["unnamed", "0"] => Name::Record,
         _ if has_id || RECORDS.contains(&stem) => Name::Record,
@@ -163,7 +152,9 @@ mod tests {
             assert_eq!(judged(name, |row| row / 5), None, "{name}");
             assert_eq!(judged(name, |row| 7 * row), None, "{name}");
         }
-        assert_eq!(judged("admission_type_id", |row| row % 12), None);
+        for name in ["admission_type_id", "patient_type_id", "household"] {
+            assert_eq!(judged(name, |row| row % 12), None, "{name}");
+        }
         assert_eq!(judged("n", |row| 400 - row), Some(Identifier::Unique));
     }
 }

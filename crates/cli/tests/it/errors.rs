@@ -12,7 +12,10 @@ fn a_bad_table_gets_one_message_that_names_it() {
     ] {
         shell.write("bad.csv", contents);
         let message = shell.error("rules bad.csv --target y");
-        assert!(message.starts_with("error: bad.csv: ") && message.lines().count() == 1, "{message}");
+        assert!(
+            message.starts_with("error: bad.csv: ") && message.lines().count() == 1,
+            "{message}"
+        );
         assert_says(&message, cause);
     }
     assert_says(&shell.error("rules absent.csv --target y"), "absent.csv");

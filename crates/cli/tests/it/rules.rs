@@ -27,7 +27,8 @@ fn the_printed_rule_scores_what_the_json_says() {
     assert!(outcome["proven"] == true && outcome["held_out"].is_null());
     for rule in outcome["sizes"][2]["rules"].as_array().unwrap() {
         let text = rule["text"].as_str().unwrap();
-        let line = format!("evaluate breast_cancer.csv --target diagnosis --metric f2 --rule '{text}'");
+        let line =
+            format!("evaluate breast_cancer.csv --target diagnosis --metric f2 --rule '{text}'");
         let scored = shell.json(&line);
         for key in ["text", "size", "columns", "score", "tp", "fp", "fn", "tn"] {
             assert!(!rule[key].is_null() && scored[key] == rule[key], "{key} of {text}");
@@ -46,7 +47,11 @@ fn options_reach_the_search() {
     assert!(!rules.is_empty());
     for rule in rules {
         let text = rule["text"].as_str().unwrap().replace("body_mass_g > 4000", "");
-        assert!(["species", "year", "island", "bill_depth_mm <="].iter().all(|part| !text.contains(part)));
+        assert!(
+            ["species", "year", "island", "bill_depth_mm <="]
+                .iter()
+                .all(|part| !text.contains(part))
+        );
         assert_says(&text, "bill_depth_mm");
         assert!(rule["tp"].as_f64().unwrap() >= 9.0 * rule["fn"].as_f64().unwrap());
     }
@@ -78,7 +83,10 @@ fn merged_shards_print_and_save_the_same_bytes() {
     let line = "rules breast_cancer.csv --target diagnosis --search exact --folds 2 --cuts 5";
     shell.run(&format!("{line} --shard 1/2 --save 1.json"));
     shell.write("2.json", shell.run(&format!("{line} --shard 2/2")).0);
-    assert_eq!(shell.run("merge 2.json 1.json --save merged.json"), shell.run(&format!("{line} --save one.json")));
+    assert_eq!(
+        shell.run("merge 2.json 1.json --save merged.json"),
+        shell.run(&format!("{line} --save one.json"))
+    );
     assert_eq!(shell.read("merged.json"), shell.read("one.json"));
     assert_says(&shell.error("merge 1.json"), "shard 2/2 is missing");
     assert_says(&shell.error("merge 1.json one.json"), "one.json: not a whole shard");
@@ -100,7 +108,8 @@ fn ctrl_c_prints_the_best_so_far() {
     use std::process::{Command, Stdio};
 
     let shell = Shell::new();
-    let child = shell.command(ENDLESS).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let child =
+        shell.command(ENDLESS).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let catches_interrupt = || {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
         let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();

@@ -58,13 +58,17 @@ impl Shell {
     #[track_caller]
     pub fn error(&self, line: &str) -> String {
         let (output, [out, err]) = self.finished(line);
-        assert!(matches!(output.status.code(), Some(1 | 2)) && out.is_empty(), "{line}: {out}{err}");
+        assert!(
+            matches!(output.status.code(), Some(1 | 2)) && out.is_empty(),
+            "{line}: {out}{err}"
+        );
         err
     }
 
     fn finished(&self, line: &str) -> (Output, [String; 2]) {
         let output = self.command(line).output().unwrap();
-        let text = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8(bytes.clone()).unwrap());
+        let text =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8(bytes.clone()).unwrap());
         (output, text)
     }
 }

@@ -11,14 +11,24 @@ const MOST_ROWS_PER_VALUE: usize = 20;
 const SUBJECTS: [&str; 6] = ["patient", "subject", "subj", "participant", "donor", "mouse"];
 /// Words that need an `id` or `number` beside them: `household` alone may be a size.
 const OWNERS: [&str; 13] = [
-    "pat", "pt", "person", "individual", "customer", "cust", "client", "account", "user", "member",
-    "household", "animal", "borrower",
+    "pat",
+    "pt",
+    "person",
+    "individual",
+    "customer",
+    "cust",
+    "client",
+    "account",
+    "user",
+    "member",
+    "household",
+    "animal",
+    "borrower",
 ];
 /// Words that make `patient_type_id` a code.
 const KINDS: [&str; 7] = ["type", "status", "class", "category", "role", "group", "segment"];
 const SUBJECT_CODES: [&str; 7] = ["mrn", "pid", "ptid", "subjid", "usubjid", "ssn", "seqn"];
-const RECORDS: [&str; 7] =
-    ["row", "record", "sample", "case", "encounter", "serial", "invoice"];
+const RECORDS: [&str; 7] = ["row", "record", "sample", "case", "encounter", "serial", "invoice"];
 const ID_WORDS: [&str; 4] = ["id", "identifier", "uuid", "guid"];
 const NUMBER_WORDS: [&str; 7] = ["no", "nr", "nbr", "num", "number", "code", "name"];
 

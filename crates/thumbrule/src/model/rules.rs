@@ -78,7 +78,9 @@ impl RulesModel {
         let has_patterns = |step: &ClassRule| match step.rule.rule().size() {
             size @ ..=MAX_CONDITIONS => {
                 step.patterns.len() == 1 << size
-                    && step.patterns.iter().all(|pattern| pattern.met.len() == size && (0.0..=1.0).contains(&pattern.rate))
+                    && step.patterns.iter().all(|pattern| {
+                        pattern.met.len() == size && (0.0..=1.0).contains(&pattern.rate)
+                    })
             }
             _ => step.patterns.is_empty(),
         };

@@ -46,8 +46,11 @@ fn answers_and_blank_flags_agree_with_trying_every_value() {
         let expected: Vec<bool> = rows.iter().map(|&row| naive(rule.rule(), row)).collect();
         assert_eq!(yes, expected, "{rule}");
         for (row, cells) in rows.iter().enumerate() {
-            let fills = |full: &[usize; 3]| (0..3).all(|at| full[at] > 0 && [0, full[at]].contains(&cells[at]));
-            let could = rows.iter().zip(&yes).any(|(full, &other)| fills(full) && other != yes[row]);
+            let fills = |full: &[usize; 3]| {
+                (0..3).all(|at| full[at] > 0 && [0, full[at]].contains(&cells[at]))
+            };
+            let could =
+                rows.iter().zip(&yes).any(|(full, &other)| fills(full) && other != yes[row]);
             let may_err_safely = rule.rule().size() > 4 && depends[row];
             assert!(depends[row] == could || may_err_safely, "{rule} on {cells:?}");
         }
@@ -67,7 +70,14 @@ fn cells_are_compared_as_they_were_written() {
         Column::number("code", vec![1.0, f64::NAN]),
         Column::category("digits", [Some("10"), Some("9")]),
     ]);
-    for text in ["single <= 0.1", "single = 0.1", "account > 16777216", "code = 1.0", "code != 2", "digits > 9"] {
+    for text in [
+        "single <= 0.1",
+        "single = 0.1",
+        "account > 16777216",
+        "code = 1.0",
+        "code != 2",
+        "digits > 9",
+    ] {
         assert_eq!(answer(text, &table), Ok(vec![true, false]), "{text}");
     }
     assert_eq!(answer("code > 5 or not code > 5", &table), Ok(vec![true, false]));
@@ -75,7 +85,10 @@ fn cells_are_compared_as_they_were_written() {
 
 #[test]
 fn division_by_zero_is_a_blank() {
-    let table = table([Column::number("a", vec![1.0, 1.0, f64::NAN]), Column::number("b", vec![2.0, 0.0, 1.0])]);
+    let table = table([
+        Column::number("a", vec![1.0, 1.0, f64::NAN]),
+        Column::number("b", vec![2.0, 0.0, 1.0]),
+    ]);
     assert_eq!(answer("a / b > 0", &table), Ok(vec![true, false, false]));
     assert_eq!(answer("1 / (a / b) is missing", &table), Ok(vec![false, true, true]));
 }
@@ -84,6 +97,9 @@ fn division_by_zero_is_a_blank() {
 fn a_rule_that_does_not_fit_the_table_is_refused() {
     let table = clinic(20, 0.0, 1);
     assert_says(&answer("agee > 1", &table).unwrap_err(), "did you mean \"age\"");
-    assert_says(&answer("smoker > 1", &table).unwrap_err(), "needs numbers in column \"smoker\", but row 1");
+    assert_says(
+        &answer("smoker > 1", &table).unwrap_err(),
+        "needs numbers in column \"smoker\", but row 1",
+    );
     assert_says(&answer("age = old", &table).unwrap_err(), "holds numbers");
 }

@@ -14,13 +14,18 @@ fn event(table: &Table, positive: Option<&str>) -> (String, usize) {
 
 #[test]
 fn the_event_is_named_or_evident_or_rare() {
-    for ([rare, common], expected) in [(["No", "Yes"], "Yes"), (["0", "1"], "1"), (["sick", "well"], "sick")] {
+    for ([rare, common], expected) in
+        [(["No", "Yes"], "Yes"), (["0", "1"], "1"), (["sick", "well"], "sick")]
+    {
         let table = with_target(|row| if row < 30 { rare } else { common });
         assert_eq!(event(&table, None).0, format!("y = \"{expected}\""));
     }
     let stays = with_target(|row| ["<30", ">30", "NO"][row % 3]);
     assert_eq!(event(&stays, Some("<30")), ("y = \"<30\"".into(), 40));
-    assert_says(&refusal(&stays, |options| options.data.positive = Some("yes".into())), "has no label \"yes\"");
+    assert_says(
+        &refusal(&stays, |options| options.data.positive = Some("yes".into())),
+        "has no label \"yes\"",
+    );
 }
 
 #[test]
@@ -29,7 +34,10 @@ fn a_numeric_target_needs_a_condition() {
     assert_says(&refusal(&table, |_| ()), "--positive \"> 5.9\"");
     assert_eq!(event(&table, Some(">7")), ("y > 7".into(), 49));
     assert_eq!(event(&table, Some("y >= 7")), ("y >= 7".into(), 50));
-    assert_says(&refusal(&table, |options| options.data.positive = Some("> 99".into())), "only one class");
+    assert_says(
+        &refusal(&table, |options| options.data.positive = Some("> 99".into())),
+        "only one class",
+    );
 }
 
 #[test]
@@ -55,7 +63,8 @@ fn several_classes_make_a_list_with_the_most_precise_rule_first() {
     let order: Vec<&str> = result.model.rules.iter().map(|step| step.label.as_str()).collect();
     assert_eq!(order, ["large", "medium", "small"]);
     assert_near(result.held_out.unwrap().score, 11.0 / 12.0, 0.04);
-    let scored = evaluate(&table, Subject::Model(&result.model), &EvaluateOptions::default()).unwrap();
+    let scored =
+        evaluate(&table, Subject::Model(&result.model), &EvaluateOptions::default()).unwrap();
     assert_eq!(scored.list.unwrap().accuracy.score, 11.0 / 12.0);
     let new = crate::tables::table([Column::number("size", vec![5.0, 0.0, f64::NAN])]);
     let prediction = result.model.predict(&new).unwrap();
@@ -66,9 +75,13 @@ fn several_classes_make_a_list_with_the_most_precise_rule_first() {
 #[test]
 fn a_model_is_scored_on_its_own_event_whatever_is_rarer_here() {
     let model = fit(&with_target(|row| if row < 30 { "sick" } else { "well" }), |_| ()).model;
-    let scored = |table: &Table| evaluate(table, Subject::Model(&model), &EvaluateOptions::default());
+    let scored =
+        |table: &Table| evaluate(table, Subject::Model(&model), &EvaluateOptions::default());
     let events = |table: &Table| scored(table).unwrap().outcomes[0].events;
     assert_eq!(events(&with_target(|row| if row < 100 { "SICK" } else { "well" })), 100);
     assert_eq!(events(&with_target(|_| "well")), 0);
-    assert_says(&scored(&with_target(|_| "dead")).unwrap_err().to_string(), "\"dead\", which is none of");
+    assert_says(
+        &scored(&with_target(|_| "dead")).unwrap_err().to_string(),
+        "\"dead\", which is none of",
+    );
 }

@@ -3,8 +3,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use thumbrule::{
-    EvaluateOptions, Metric, Missing, Monitor, Outcome, Silent, Split, Stop, Study, Subject, Table,
-    evaluate, find_rules,
+    EvaluateOptions, Metric, Missing, Monitor, Outcome, RulesOptions, Silent, Split, Stop, Study,
+    Subject, Table, evaluate, find_rules,
 };
 
 use crate::tables::*;
@@ -28,7 +28,11 @@ fn noise(subjects: usize, copies: usize, columns: usize, seed: u64) -> Table {
         numbers(&format!("g{number}"), rows, |row| own[row / copies] + random.random::<f64>() / 1e3)
     };
     let subject = numbers("subject", rows, |row| (row / copies) as f64);
-    table((0..columns).map(column).chain([subject, numbers("y", rows, |row| (row / copies % 2) as f64)]))
+    table(
+        (0..columns)
+            .map(column)
+            .chain([subject, numbers("y", rows, |row| (row / copies % 2) as f64)]),
+    )
 }
 
 fn on_noise(table: &Table, group: Option<&str>) -> Outcome {
@@ -48,7 +52,8 @@ fn noise_scores_chance_on_unseen_rows() {
         let mean = |figure: fn(&Outcome) -> f64| runs.iter().map(figure).sum::<f64>() / 40.0;
         assert!(mean(|run| run.sizes[1].rules[0].score) > 0.75);
         assert_near(mean(|run| run.held_out.unwrap().score), 0.5, 0.04);
-        let covers = |run: &Outcome| run.held_out.is_some_and(|of| of.low <= 0.5 && 0.5 <= of.high).into();
+        let covers =
+            |run: &Outcome| run.held_out.is_some_and(|of| of.low <= 0.5 && 0.5 <= of.high).into();
         assert!(mean(covers) >= 0.85, "{}", mean(covers));
     }
     let ungrouped = on_noise(&noise(40, 5, 40, 0), Some("none"));
@@ -58,7 +63,8 @@ fn noise_scores_chance_on_unseen_rows() {
 #[test]
 fn the_result_ignores_threads_and_the_order_of_rows_and_columns() {
     let weights = numbers("w", 300, |row| 0.1 * (row % 7) as f64);
-    let table = with(&with(&clinic(300, 0.2, 2), weights), numbers("patient", 300, |row| (row / 3) as f64));
+    let table =
+        with(&with(&clinic(300, 0.2, 2), weights), numbers("patient", 300, |row| (row / 3) as f64));
     let mut rows: Vec<u32> = (0..300).collect();
     rows.shuffle(&mut seeded(1));
     let moved = table.take(&rows).select(&[7, 3, 5, 0, 4, 6, 2, 1]).unwrap();
@@ -86,7 +92,11 @@ fn a_test_table_gives_the_headline_and_changes_nothing_else() {
     let (new, typed) = (scored(Subject::Model(&tested.model)), scored(Subject::Text("age >= 70")));
     assert_eq!(outcome.performance.as_ref(), Some(&new));
     assert_eq!(outcome.compared[0].performance.as_ref(), Some(&typed));
-    assert_near(outcome.compared[0].lead.unwrap().score, new.score.score - typed.score.score, 1e-12);
+    assert_near(
+        outcome.compared[0].lead.unwrap().score,
+        new.score.score - typed.score.score,
+        1e-12,
+    );
 }
 
 #[test]
@@ -103,11 +113,15 @@ fn derived_columns_are_found_and_their_rules_stand_alone() {
     for (derive, part) in [("auto", "a * `b b` > 0.2"), ("p = a × b b", "where p = a * `b b`")] {
         let result = fit(&table, |options| options.derive = vec![derive.into()]);
         assert_says(&recommended(&result), part);
-        let options = EvaluateOptions { data: result.options.data.clone(), ..EvaluateOptions::default() };
+        let options =
+            EvaluateOptions { data: result.options.data.clone(), ..EvaluateOptions::default() };
         let again = evaluate(&table, Subject::Text(&recommended(&result)), &options).unwrap();
         assert_eq!(again.rule, result.outcomes[0].recommended);
     }
-    assert_says(&refusal(&table, |options| options.derive = vec!["a * y".into()]), "uses the target");
+    assert_says(
+        &refusal(&table, |options| options.derive = vec!["a * y".into()]),
+        "uses the target",
+    );
 }
 
 #[test]
@@ -119,16 +133,26 @@ fn floors_that_fail_are_reported() {
     });
     assert_eq!(impossible.outcomes[0].recommended, None);
     assert_says(&impossible.notes.concat(), "no rule meets the floors");
-    let missed = fit(&table, |options| options.search.floors.min_precision = Some(0.95));
-    assert_says(&missed.notes.concat(), "below the 0.95 asked for");
+    let is_missed = |&seed: &u64| {
+        let floor = |options: &mut RulesOptions| options.search.floors.min_sensitivity = Some(0.9);
+        let result = fit(&clinic(100, 0.3, seed), floor);
+        let unseen = result.outcomes[0].performance.as_ref().unwrap().sensitivity.unwrap().score;
+        assert_eq!(result.notes.concat().contains("below the 0.9 asked for"), unseen < 0.9);
+        unseen < 0.9
+    };
+    assert!((0..4).filter(is_missed).count() > 0);
 }
 
 #[test]
 fn omitting_blanks_leaves_rows_unanswered() {
     let table = clinic(400, 0.0, 1);
     let table = with(&table, numbers("y", 400, |row| f64::from(row % 2 == 0)));
-    let table = with(&table, numbers("marker", 400, |row| if row % 5 == 0 { f64::NAN } else { (row % 2) as f64 }));
-    let result = fit(&table, |options| options.search.missing = Missing::Omit { min_coverage: 0.5 });
+    let table = with(
+        &table,
+        numbers("marker", 400, |row| if row % 5 == 0 { f64::NAN } else { (row % 2) as f64 }),
+    );
+    let result =
+        fit(&table, |options| options.search.missing = Missing::Omit { min_coverage: 0.5 });
     let unseen = result.outcomes[0].performance.as_ref().unwrap();
     assert_eq!((unseen.score.score, unseen.coverage), (1.0, 0.8));
     let prediction = result.model.predict(&table).unwrap();

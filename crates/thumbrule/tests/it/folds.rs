@@ -27,7 +27,9 @@ fn each_repeat_tests_every_row_once_with_classes_spread_evenly() {
         assert_eq!(tested, (0..203).collect::<Vec<_>>());
         for fold in repeat {
             assert_eq!(fold.train.iter().chain(&fold.test).collect::<BTreeSet<_>>().len(), 203);
-            assert!((40..=41).contains(&fold.test.len()) && fold.train.len() + fold.test.len() == 203);
+            assert!(
+                (40..=41).contains(&fold.test.len()) && fold.train.len() + fold.test.len() == 203
+            );
             assert_near(events(&fold.test) as f64, events(&cohort.rows) as f64 / 5.0, 0.99);
         }
     }
@@ -46,6 +48,7 @@ fn a_group_is_never_on_both_sides_and_time_runs_forward() {
         }
     }
     let panel = with(&table, numbers("day", 200, |row| (row % 7) as f64));
+    let panel = panel.take(&(0..196).collect::<Vec<_>>());
     assert_says(&refusal(&panel, |options| options.data.time = Some("day".into())), "--group none");
 }
 

@@ -29,13 +29,19 @@ fn new_patients() -> Table {
 #[test]
 fn a_model_of_format_1_opens_whole() {
     let model = rules_of(FORMAT_1).unwrap();
-    assert_eq!(model.rules[0].rule.to_string(), r#"load > 40 and ward = "01" where load = weight / height"#);
+    assert_eq!(
+        model.rules[0].rule.to_string(),
+        r#"load > 40 and ward = "01" where load = weight / height"#
+    );
     let prediction = model.predict(&new_patients()).unwrap();
     assert_eq!([0, 1, 2, 3].map(|row| prediction.label(row).unwrap()), ["1", "0", "0", "0"]);
     assert_eq!(prediction.depends_on_blank(), [false, true, false, true]);
     assert_eq!(prediction.why(1), r#"met: ward = "01"; not met: load > 40; blank: load"#);
     assert_eq!(prediction.probability(0, 1), Some(0.875));
-    assert_says(&prediction.notes().concat(), r#""ward" holds "3", never seen in training (1 row)"#);
+    assert_says(
+        &prediction.notes().concat(),
+        r#""ward" holds "3", never seen in training (1 row)"#,
+    );
 }
 
 #[test]
@@ -46,7 +52,8 @@ fn a_saved_model_gives_the_counts_that_were_printed() {
     let (path, model) = (folder.path().join("model.json"), Model::Rules(result.model.clone()));
     model.save(&path).unwrap();
     assert_eq!(Model::load(&path).unwrap(), model);
-    let scored = evaluate(&table, Subject::Model(&result.model), &EvaluateOptions::default()).unwrap();
+    let scored =
+        evaluate(&table, Subject::Model(&result.model), &EvaluateOptions::default()).unwrap();
     assert_eq!(scored.rule, result.outcomes[0].recommended);
     let prediction = result.model.predict(&table).unwrap();
     let expected: f64 = (0..300).filter_map(|row| prediction.probability(row, 1)).sum();
@@ -57,7 +64,22 @@ fn a_saved_model_gives_the_counts_that_were_printed() {
 
 #[test]
 fn a_mangled_model_is_refused_or_works() {
-    let pieces = ["0", "1", "7", "-1", "1e999", "null", "true", "[]", "{}", "\"", ",", "[", "(", " or a > 1"];
+    let pieces = [
+        "0",
+        "1",
+        "7",
+        "-1",
+        "1e999",
+        "null",
+        "true",
+        "[]",
+        "{}",
+        "\"",
+        ",",
+        "[",
+        "(",
+        " or a > 1",
+    ];
     let (mut random, table, mut opened) = (seeded(6), new_patients(), 0);
     let compact = serde_json::from_str::<serde_json::Value>(FORMAT_1).unwrap().to_string();
     for _ in 0..20_000 {
@@ -67,7 +89,9 @@ fn a_mangled_model_is_refused_or_works() {
         for (row, depends) in prediction.depends_on_blank().into_iter().enumerate() {
             assert!(prediction.label(row).is_some() || depends);
             assert!(!prediction.why(row).is_empty());
-            assert!(prediction.probability(row, 0).is_none_or(|share| (0.0..=1.0).contains(&share)));
+            assert!(
+                prediction.probability(row, 0).is_none_or(|share| (0.0..=1.0).contains(&share))
+            );
         }
     }
     assert!(opened > 100);
@@ -86,15 +110,20 @@ fn damage_and_newer_formats_are_named() {
 #[test]
 fn files_are_written_whole_and_never_over_an_input() {
     let folder = tempfile::tempdir().unwrap();
-    let [input, link, new] = ["in.csv", "link.csv", "new.json"].map(|name| folder.path().join(name));
+    let [input, link, new] =
+        ["in.csv", "link.csv", "new.json"].map(|name| folder.path().join(name));
     fs::write(&input, "old").unwrap();
     fs::hard_link(&input, &link).unwrap();
-    let failing = write_atomically(&input, |out| out.write_all(b"half").and(Err(std::io::Error::other("full"))));
+    let failing = write_atomically(&input, |out| {
+        out.write_all(b"half").and(Err(std::io::Error::other("full")))
+    });
     assert!(failing.is_err());
     assert_eq!(fs::read_to_string(&input).unwrap(), "old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
     assert!(check_outputs(&[&input], &[&new]).is_ok());
-    for outputs in [&[&*link][..], &[&folder.path().join("./in.csv")], &[&new, &new], &[&new.join("x")]] {
+    for outputs in
+        [&[&*link][..], &[&folder.path().join("./in.csv")], &[&new, &new], &[&new.join("x")]]
+    {
         assert!(check_outputs(&[&input], outputs).is_err(), "{outputs:?}");
     }
 }

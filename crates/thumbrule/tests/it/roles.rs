@@ -17,7 +17,10 @@ fn row_numbers_of_a_sorted_table_are_left_out() {
 fn a_subject_identifier_becomes_the_group_even_when_dropped() {
     let table = with(&clinic(100, 0.1, 1), numbers("Patient ID", 100, |row| (row / 4) as f64));
     let dropped = fit(&table, |options| options.data.drop = vec!["Patient ID".into()]);
-    assert_eq!((dropped.data.group.as_deref(), dropped.data.groups), (Some("Patient ID"), Some(25)));
+    assert_eq!(
+        (dropped.data.group.as_deref(), dropped.data.groups),
+        (Some("Patient ID"), Some(25))
+    );
     let none = fit(&table, |options| options.data.group = Some("none".into()));
     assert_eq!((none.data.group, none.data.columns), (None, 5));
     let overlap = find_rules(&table, Some(&table), &options(|_| ()), &Silent);
@@ -27,7 +30,8 @@ fn a_subject_identifier_becomes_the_group_even_when_dropped() {
 #[test]
 fn a_column_that_gives_the_target_away_is_pointed_out() {
     let table = with(&clinic(200, 0.0, 1), numbers("y", 200, |row| (row % 2) as f64));
-    let table = with(&table, labels("discharge", 200, |row| ["home", "died", "rehab", "hospice"][row % 4]));
+    let table =
+        with(&table, labels("discharge", 200, |row| ["home", "died", "rehab", "hospice"][row % 4]));
     let table = with(&table, numbers("bill", 200, |row| if row % 2 == 0 { f64::NAN } else { 5.0 }));
     assert_says(&fit(&table, |_| ()).notes.concat(), "\"bill\", \"discharge\"");
     assert_eq!(fit(&clinic(200, 0.1, 1), |_| ()).notes, [""; 0]);
@@ -48,9 +52,15 @@ fn bad_roles_are_refused() {
     let table = with(&clinic(3, 0.0, 1), Column::number("w", vec![1.0, -2.0, 1.0]));
     let table = with(&table, Column::number("y", vec![0.0, 1.0, 1.0]));
     assert_says(&refusal(&table, |options| options.data.weight = Some("w".into())), "-2 in row 2");
-    assert_says(&refusal(&table, |options| options.data.time = Some("smoker".into())), "numbers or dates");
+    assert_says(
+        &refusal(&table, |options| options.data.time = Some("smoker".into())),
+        "numbers or dates",
+    );
     assert_says(&refusal(&table, |options| options.data.group = Some("y".into())), "is the target");
-    assert_says(&refusal(&table, |options| options.data.drop = vec!["puls".into()]), "did you mean");
+    assert_says(
+        &refusal(&table, |options| options.data.drop = vec!["puls".into()]),
+        "did you mean",
+    );
     assert_says(&refusal(&table, |options| options.validation.folds = 1), "--folds");
     assert_says(&refusal(&table.take(&[]), |_| ()), "no rows");
     assert_says(&fit(&table, |_| ()).notes.concat(), "only 3 of the 5 folds");

@@ -3,11 +3,15 @@ use thumbrule::{RulesResult, Shard, Silent, Strategy, Study, Table, Work};
 
 use crate::tables::*;
 
-/// Wide enough that the quick search does not prove four conditions by the way.
-fn wide(classes: usize) -> Table {
+/// Columns that each lean towards the class.
+fn leaning(classes: usize, columns: usize) -> Table {
     let mut random = seeded(4);
-    let columns: Vec<_> = (0..24).map(|at| numbers(&format!("x{at}"), 90, |_| random.random())).collect();
-    table(columns.into_iter().chain([numbers("y", 90, |row| (row % classes) as f64)]))
+    let class = |row: usize| (row % classes) as f64;
+    let column = |at: usize| {
+        let lean = 0.5 / (at + 1) as f64;
+        numbers(&format!("x{at}"), 400, |row| lean * class(row) + random.random::<f64>())
+    };
+    table((0..columns).map(column).chain([numbers("y", 400, class)]))
 }
 
 fn study(table: &Table, seed: u64) -> Study {
@@ -20,12 +24,14 @@ fn study(table: &Table, seed: u64) -> Study {
 
 #[test]
 fn merged_shards_equal_the_single_run() {
-    for classes in [2, 3] {
-        let study = study(&wide(classes), 0);
+    // The first table is wide enough that the quick search leaves the proof to the shards.
+    for (classes, columns) in [(2, 42), (3, 5)] {
+        let study = study(&leaning(classes, columns), 0);
         let sent = |work: Work| Work::from_json(work.to_json().as_bytes()).unwrap();
         let warm = sent(study.warm(&Silent).unwrap());
-        assert!(warm.planned_seconds() > 0.0);
-        let part = |index| sent(study.prove(&warm, Some(Shard { index, count: 3 }), &Silent).unwrap());
+        assert!(classes == 3 || warm.planned_seconds() > 0.0);
+        let part =
+            |index| sent(study.prove(&warm, Some(Shard { index, count: 3 }), &Silent).unwrap());
         let merged = Work::merge([2, 0, 1].map(part).to_vec()).unwrap().finish().unwrap();
         let single = study.prove(&warm, None, &Silent).unwrap().finish().unwrap();
         let json = serde_json::to_string(&single).unwrap();

@@ -36,7 +36,9 @@ pub fn clinic(rows: usize, noise: f64, seed: u64) -> Table {
         numbers("pulse", rows, |_| random.random_range(50.0..120.0)),
         numbers("lactate", rows, |row| if row % 4 == 0 { f64::NAN } else { random.random() }),
         labels("ward", rows, |_| pick(&mut random, &["A", "B", "C", ""])),
-        labels("y", rows, |row| word((age[row] > 60.0 && smokes[row]) != random.random_bool(noise))),
+        labels("y", rows, |row| {
+            word((age[row] > 60.0 && smokes[row]) != random.random_bool(noise))
+        }),
     ])
 }
 
@@ -73,7 +75,10 @@ pub fn assert_says(text: &str, part: &str) {
 
 #[track_caller]
 pub fn assert_near(value: f64, expected: f64, tolerance: f64) {
-    assert!((value - expected).abs() <= tolerance, "{value} is not within {tolerance} of {expected}");
+    assert!(
+        (value - expected).abs() <= tolerance,
+        "{value} is not within {tolerance} of {expected}"
+    );
 }
 
 /// `text` with a few pieces cut out, repeated, or replaced by one of `pieces`.

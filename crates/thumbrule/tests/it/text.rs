@@ -1,13 +1,56 @@
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use thumbrule::{Condition, Derived, Expression, Metric, Operator, Predicate, Rule, Test, typed_rule};
+use thumbrule::{
+    Condition, Derived, Expression, Metric, Operator, Predicate, Rule, Test, typed_rule,
+};
 
 use crate::tables::*;
 
 const PIECES: [&str; 44] = [
-    "a", "b1", "é", "年", "_", ".", " ", "\n", "`", "``", "\"", "'", "“", "”", "(", ")", ",", "<", ">",
-    "=", "!", "-", "+", "*", "/", "≤", "\\", "0", "1", "2.5", "1e", "e9", "and", " and ", " or ",
-    "not ", "is", " is missing", "at", "at least 2 of (", " where ", "inf", "nan", "of",
+    "a",
+    "b1",
+    "é",
+    "年",
+    "_",
+    ".",
+    " ",
+    "\n",
+    "`",
+    "``",
+    "\"",
+    "'",
+    "“",
+    "”",
+    "(",
+    ")",
+    ",",
+    "<",
+    ">",
+    "=",
+    "!",
+    "-",
+    "+",
+    "*",
+    "/",
+    "≤",
+    "\\",
+    "0",
+    "1",
+    "2.5",
+    "1e",
+    "e9",
+    "and",
+    " and ",
+    " or ",
+    "not ",
+    "is",
+    " is missing",
+    "at",
+    "at least 2 of (",
+    " where ",
+    "inf",
+    "nan",
+    "of",
 ];
 
 fn awkward_text(random: &mut ChaCha8Rng) -> String {
@@ -25,7 +68,8 @@ fn any_expression(random: &mut ChaCha8Rng, depth: usize) -> Expression {
         1 => Expression::Number(any_number(random)),
         _ => Expression::Column(awkward_text(random)),
     };
-    let operator = pick(random, &[Operator::Plus, Operator::Minus, Operator::Times, Operator::Over]);
+    let operator =
+        pick(random, &[Operator::Plus, Operator::Minus, Operator::Times, Operator::Over]);
     let expression = Expression::binary(operator, side(random), side(random));
     if expression.columns().is_empty() { any_expression(random, depth) } else { expression }
 }
@@ -49,7 +93,8 @@ fn any_predicate(random: &mut ChaCha8Rng) -> Predicate {
     let derived = [named, Derived::unnamed(any_expression(random, 2))];
     let condition = |random: &mut ChaCha8Rng| {
         let (cut, level, name) = (any_number(random), awkward_text(random), awkward_text(random));
-        let test = pick(random, &[Test::Above(cut), Test::Below(cut), Test::Is(level), Test::Missing]);
+        let test =
+            pick(random, &[Test::Above(cut), Test::Below(cut), Test::Is(level), Test::Missing]);
         let column = pick(random, &[&name, &name, &derived[0].name, &derived[1].name]).clone();
         Condition { column, test: if random.random() { test.negated() } else { test } }
     };
@@ -86,8 +131,14 @@ fn rules_are_read_as_people_type_them() {
     for (typed, printed) in [
         ("a>=1 AND NOT b<2", "a >= 1 and b >= 2"),
         ("a > 1 or b > 2 and c > 3", "a > 1 or (b > 2 and c > 3)"),
-        ("At Least 2 Of (a ≥ 22; b ≤ 100; c ≠ x)", r#"at least 2 of (a >= 22, b <= 100, c != "x")"#),
-        ("not at least 2 of (a > 1, b > 1, c > 1, d > 1)", "at least 3 of (a <= 1, b <= 1, c <= 1, d <= 1)"),
+        (
+            "At Least 2 Of (a ≥ 22; b ≤ 100; c ≠ x)",
+            r#"at least 2 of (a >= 22, b <= 100, c != "x")"#,
+        ),
+        (
+            "not at least 2 of (a > 1, b > 1, c > 1, d > 1)",
+            "at least 3 of (a <= 1, b <= 1, c <= 1, d <= 1)",
+        ),
         ("smoker = “yes” & ward <> ‘B’", r#"smoker = "yes" and ward != "B""#),
         ("a is not missing || b IS NULL", "a is present or b is missing"),
         ("c == 1 or c = -1", r#"c = "1" or c = "-1""#),
@@ -101,7 +152,8 @@ fn rules_are_read_as_people_type_them() {
 
 #[test]
 fn a_tables_own_names_and_labels_need_no_care() {
-    let columns = ["blood pressure", "capital-gain", "2nd", "a", "b"].map(|name| numbers(name, 1, |_| 0.0));
+    let columns =
+        ["blood pressure", "capital-gain", "2nd", "a", "b"].map(|name| numbers(name, 1, |_| 0.0));
     let table = with(&table(columns), labels("sex", 1, |_| "Male"));
     let rule = typed_rule("blood pressure<90 or capital-gain>2 or a-b>2 or sex=MALE", &table, &[]);
     let printed = r#"`blood pressure` < 90 or `capital-gain` > 2 or a - b > 2 or sex = "Male""#;
@@ -137,7 +189,9 @@ fn depth_and_length_are_limited() {
 
 #[test]
 fn metrics_have_names() {
-    for name in ["f1", "f0.5", "accuracy", "balanced-accuracy", "mcc", "cost:fp=1,fn=5", "net-benefit:0.1"] {
+    for name in
+        ["f1", "f0.5", "accuracy", "balanced-accuracy", "mcc", "cost:fp=1,fn=5", "net-benefit:0.1"]
+    {
         assert_eq!(name.parse::<Metric>().unwrap().name(), name);
     }
     assert_says(&"cost".parse::<Metric>().unwrap_err(), "cost:fp=1,fn=5");

@@ -40,6 +40,8 @@ enum Command {
     Predict(Box<predict::Args>),
     /// Score a saved or typed rule on a table, without fitting
     Evaluate(Box<evaluate::Args>),
+    /// Write a saved rule as SQL, an Excel formula, Python or R
+    Export(commands::export::Args),
     /// Show how a file is read: rows, columns, kinds and blanks
     Inspect(Box<inspect::Args>),
     /// Join the shards of one search into its result
@@ -55,6 +57,7 @@ impl Command {
             Self::Discover(args) => discover::run(*args),
             Self::Predict(args) => predict::run(*args),
             Self::Evaluate(args) => evaluate::run(*args),
+            Self::Export(args) => commands::export::run(&args),
             Self::Inspect(args) => inspect::run(*args),
             Self::Merge(args) => merge::run(args),
         }

@@ -23,6 +23,8 @@ pub use notes::Note;
 pub use options::{Censored, DateOrder, Decimal, ReadOptions};
 pub use source::Source;
 pub use values::date::format as format_date;
+pub use values::blank::{BLANK_MEASUREMENTS, BLANKS};
+pub use values::label::caseless_levels;
 pub use write::CsvWriter;
 
 use error::{Result, refuse};

@@ -7,6 +7,7 @@ mod predicate;
 mod rule;
 mod text;
 
+pub mod export;
 pub mod search;
 
 pub use answers::{Answers, ApplyError};

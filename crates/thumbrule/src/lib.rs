@@ -40,6 +40,7 @@ mod typed;
 
 pub use thumbrule_patterns::PatternError;
 pub use thumbrule_read as read;
+pub use thumbrule_rules::export::Language;
 pub use thumbrule_rules::search::{Direction, MAX_CONDITIONS, Missing, SearchOptions, Shard};
 pub use thumbrule_rules::{
     Condition, Counts, Derived, Expression, Floors, Metric, Operator, Predicate, Rule, Test,
@@ -58,6 +59,7 @@ pub use patterns::{
     Branching, HeatMap, Outlier, Pattern, PatternsOptions, PatternsResult, Telling, TreeModel,
     TreePrediction, TreeScore, Value, find_patterns, update_patterns,
 };
+pub use model::export_rule;
 pub use pool::with_threads;
 pub use rules::*;
 pub use selection::{

@@ -2,6 +2,7 @@
 
 pub mod discover;
 pub mod evaluate;
+pub mod export;
 pub mod inspect;
 pub mod merge;
 pub mod patterns;

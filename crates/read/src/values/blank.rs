@@ -6,19 +6,29 @@ use crate::ReadOptions;
 use crate::error::{Result, refuse};
 use crate::notes::quoted;
 
-/// A blank in any column. `None` and `Na` (sodium) are labels.
-pub fn is_blank(cell: &str) -> bool {
-    matches!(cell, "" | "?" | "." | "NA" | "na" | "N/A" | "n/a" | "N/a" | "n.a." | "N.A." | "<NA>")
-        || matches!(cell, "NaN" | "nan" | "NAN" | "-nan" | "NaT" | "NULL" | "null" | "\\N")
-        || matches!(cell, "#N/A" | "#NA" | "#DIV/0!" | "#VALUE!" | "#NUM!" | "#REF!" | "#NULL!")
-        || cell == "#NAME?"
+macro_rules! blanks {
+    ($($spelling:literal),*) => {
+        /// The spellings of a blank in any column. `None` and `Na` (sodium) are labels.
+        pub const BLANKS: &[&str] = &[$($spelling),*];
+
+        pub fn is_blank(cell: &str) -> bool {
+            matches!(cell, $($spelling)|*)
+        }
+    };
 }
 
-/// A blank among measurements or dates, though a label elsewhere.
+blanks! {
+    "", "?", ".", "NA", "na", "N/A", "n/a", "N/a", "n.a.", "N.A.", "<NA>", "NaN", "nan", "NAN",
+    "-nan", "NaT", "NULL", "null", "\\N", "#N/A", "#NA", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!",
+    "#NULL!", "#NAME?"
+}
+
+/// Blanks among measurements or dates, in any letter case, though labels elsewhere.
+pub const BLANK_MEASUREMENTS: &[&str] =
+    &["-", "--", "---", "–", "—", "..", "none", "null", "missing", "unknown"];
+
 pub fn is_blank_measurement(cell: &str) -> bool {
-    const SPELLINGS: [&str; 10] =
-        ["-", "--", "---", "–", "—", "..", "none", "null", "missing", "unknown"];
-    SPELLINGS.iter().any(|spelling| spelling.eq_ignore_ascii_case(cell))
+    BLANK_MEASUREMENTS.iter().any(|spelling| spelling.eq_ignore_ascii_case(cell))
 }
 
 /// The user's own spellings of a blank, each for one column or for all.

@@ -81,6 +81,15 @@ pub fn merge_spellings(texts: &mut Texts, notes: &mut Notes) {
     rename(texts, &renames, notes);
 }
 
+/// Those of a column's `known` levels that match in any letter case.
+pub fn caseless_levels(known: &[String]) -> Vec<&str> {
+    let mut alike = IndexMap::<String, Vec<&str>>::new();
+    known.iter().for_each(|level| alike.entry(key(level)).or_default().push(level));
+    let answers_only = holds_answers(alike.keys());
+    let is_caseless = |levels: &Vec<&str>| levels.len() == 1 && !case_matters(levels, answers_only);
+    alike.into_values().filter(is_caseless).flatten().collect()
+}
+
 /// Gives labels the spelling that a saved model knows: `yes` for `Yes`, `1` for `01`.
 pub fn match_known(texts: &mut Texts, known: &[String], notes: &mut Notes) {
     let exact: HashSet<&String> = known.iter().collect();

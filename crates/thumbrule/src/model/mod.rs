@@ -1,5 +1,6 @@
 //! Fitted models, and the file that keeps them.
 
+mod export;
 mod inputs;
 mod prediction;
 mod rules;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::files::read_bytes;
 use crate::{Error, Result, TreeModel, VERSION, write_atomically};
 
+pub use export::export_rule;
 pub use inputs::{Input, Inputs};
 pub use prediction::Prediction;
 pub use rules::{AnswerPattern, ClassRule, RulesModel};

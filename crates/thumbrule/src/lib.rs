@@ -54,12 +54,12 @@ pub use discover::{DiscoverOptions, Discovery, discover};
 pub use error::{Error, Result};
 pub use evaluate::{EvaluateOptions, Evaluation, RuleEvaluation, Subject, evaluate};
 pub use files::{check_outputs, write_atomically};
+pub use model::export_rule;
 pub use model::{AnswerPattern, ClassRule, Input, Inputs, Model, Prediction, RulesModel};
 pub use patterns::{
     Branching, HeatMap, Outlier, Pattern, PatternsOptions, PatternsResult, Telling, TreeModel,
     TreePrediction, TreeScore, Value, find_patterns, update_patterns,
 };
-pub use model::export_rule;
 pub use pool::with_threads;
 pub use rules::*;
 pub use selection::{

@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use thumbrule::write_atomically;
 
 use crate::console;
 use crate::failure::Failure;
@@ -15,6 +16,9 @@ pub struct OutputArgs {
     /// Save the model, for predict, evaluate and export
     #[arg(long, value_name = "MODEL")]
     pub save: Option<PathBuf>,
+    /// Write a report: one page that opens offline and holds no individual's row
+    #[arg(long, value_name = "PAGE.html")]
+    pub report: Option<PathBuf>,
 }
 
 impl OutputArgs {
@@ -25,19 +29,25 @@ impl OutputArgs {
 
     /// As [`Self::check`], for a command that writes `others` too.
     pub fn check_with(&self, inputs: &[&Path], others: &[&Path]) -> Result<(), Failure> {
-        Ok(thumbrule::check_outputs(inputs, &[self.save.as_deref().as_slice(), others].concat())?)
+        let own = [&self.save, &self.report].into_iter().filter_map(Option::as_deref);
+        Ok(thumbrule::check_outputs(inputs, &Vec::from_iter(own.chain(others.iter().copied())))?)
     }
 
-    /// Prints `result` as JSON, or else its `screen`.
+    /// Writes the `page` of `result` if asked to, and prints it as JSON or else as its `screen`.
     pub fn print<R: Serialize>(
         &self,
         result: &R,
         screen: impl Fn(&R) -> String,
+        page: fn(&R) -> String,
     ) -> Result<(), Failure> {
-        Ok(if self.json {
+        let write = |path| write_atomically(path, |out| out.write_all(page(result).as_bytes()));
+        let written = self.report.as_deref().map_or(Ok(()), write);
+        let printed = if self.json {
             console::print_json(result)
         } else {
             console::print_text(&screen(result))
-        }?)
+        };
+        written?;
+        Ok(printed?)
     }
 }

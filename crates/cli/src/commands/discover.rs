@@ -49,7 +49,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     }
     let saved = save_tree(found.tree.clone(), args.save_tree.as_deref());
     let written = args.selection.write_reduced(&loaded, &found.select);
-    let delivered =
-        deliver_as(&found.rules, &args.output, || args.output.print(&found, show::discovery));
+    let delivered = deliver_as(&found.rules, &args.output, || {
+        args.output.print(&found, show::discovery, thumbrule_report::discovery)
+    });
     saved.and(written).and(delivered)
 }

@@ -61,7 +61,7 @@ pub fn run(mut args: Args) -> Result<(), Failure> {
     if let Some(path) = &args.output.save {
         Model::Rules(result.model.clone()).save(path)?;
     }
-    args.output.print(&result, show::evaluation)?;
+    args.output.print(&result, show::evaluation, thumbrule_report::evaluation)?;
     console::notes(&result.notes);
     Ok(())
 }

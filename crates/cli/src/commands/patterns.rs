@@ -48,7 +48,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     }
     let saved = save_tree(tree, args.output.save.as_deref());
     let written = args.out.as_deref().map_or(Ok(()), |path| write_rows(&result, path));
-    let printed = args.output.print(&result, |result| show::patterns(&name, result, args.top));
+    let screen = |result: &_| show::patterns(&name, result, args.top);
+    let printed = args.output.print(&result, screen, thumbrule_report::patterns);
     console::notes(&result.notes);
     saved.and(written).and(printed)
 }

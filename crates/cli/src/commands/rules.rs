@@ -22,6 +22,7 @@ pub struct Args {
     search: SearchArgs,
     /// Do part I of N and write it, to --save or standard output, for merge
     #[arg(long, value_name = "I/N", value_parser = shard, help_heading = "Search")]
+    #[arg(conflicts_with = "report")]
     shard: Option<Shard>,
     #[command(flatten)]
     input: InputArgs,
@@ -46,7 +47,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
 
 /// Saves and prints a result, the same from one run as from merged shards.
 pub fn deliver(result: &RulesResult, output: &OutputArgs) -> Result<(), Failure> {
-    deliver_as(result, output, || output.print(result, show::rules))
+    deliver_as(result, output, || output.print(result, show::rules, thumbrule_report::rules))
 }
 
 /// As [`deliver`], where the rules are part of what `print` prints.

@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let saved = (args.output.save.as_deref())
         .map_or(Ok(()), |path| save_tree(reduced_tree(&loaded.table, &result)?, Some(path)));
     let written = args.selection.write_reduced(&loaded, &result);
-    let printed = args.output.print(&result, show::selection);
+    let printed = args.output.print(&result, show::selection, thumbrule_report::selection);
     console::notes(&result.notes);
     saved.and(written).and(printed)
 }

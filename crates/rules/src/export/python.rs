@@ -100,6 +100,10 @@ impl Dialect for Python {
     fn compare(&self, value: &str, sign: &str, cut: f64, _: bool) -> String {
         let cut = self.constant(cut);
         // NaN is unequal to everything, and must not meet the test.
-        if sign == "!=" { format!("abs({value} - {cut}) > 0") } else { format!("{value} {sign} {cut}") }
+        if sign == "!=" {
+            format!("abs({value} - {cut}) > 0")
+        } else {
+            format!("{value} {sign} {cut}")
+        }
     }
 }

@@ -131,7 +131,8 @@ impl<D: Dialect> Writer<'_, D> {
 
     fn is_blank(&self, name: &str) -> String {
         let numeric = self.is_numeric(name);
-        let value = if numeric { self.number(name) } else { self.dialect.label(&self.source(name)) };
+        let value =
+            if numeric { self.number(name) } else { self.dialect.label(&self.source(name)) };
         self.dialect.is_blank(&value, numeric)
     }
 
@@ -167,7 +168,8 @@ impl<D: Dialect> Writer<'_, D> {
             _ => {
                 let source = self.source(column);
                 let caseless = source.caseless.contains(&level) && as_number(level).is_none();
-                let spellings = spellings(&if caseless { level.to_lowercase() } else { level.into() });
+                let spellings =
+                    spellings(&if caseless { level.to_lowercase() } else { level.into() });
                 self.dialect.matches(&source, &Level { spellings, caseless }, wanted)
             }
         };

@@ -57,7 +57,11 @@ impl Inputs {
         }
     }
 
-    fn program<'a>(&'a self, steps: Vec<(&'a Predicate, &'a str)>, default: &'a str) -> Program<'a> {
+    fn program<'a>(
+        &'a self,
+        steps: Vec<(&'a Predicate, &'a str)>,
+        default: &'a str,
+    ) -> Program<'a> {
         Program {
             steps,
             default,

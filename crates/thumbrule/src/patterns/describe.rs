@@ -10,7 +10,7 @@ use thumbrule_patterns::{Branch, Contrast, Value, commonest, contrasts, typical_
 use thumbrule_table::Table;
 
 use super::held_out::answer;
-use super::{TreeModel, TreeScore};
+use super::{PatternsOptions, TreeModel, TreeScore};
 use crate::data::DataSummary;
 use crate::{Result, VERSION, with_threads};
 
@@ -46,6 +46,8 @@ pub struct PatternsResult {
     pub performance: Option<TreeScore>,
     /// The data behind the result, unless it began with a saved tree.
     pub data: Option<DataSummary>,
+    /// The options behind it, if it comes from [`find_patterns`](super::find_patterns).
+    pub options: Option<PatternsOptions>,
     /// The version of thumbrule that made it.
     pub version: String,
     /// What the user should know.
@@ -179,6 +181,7 @@ pub(super) fn describe(model: &TreeModel, sources: &[u32]) -> Result<PatternsRes
         tree: model.branching(model.tree()?.root()),
         performance: None,
         data: None,
+        options: None,
         version: VERSION.to_owned(),
         notes: Vec::new(),
         row_patterns: sources.iter().copied().zip(model.ranking()?.pattern_of.clone()).collect(),

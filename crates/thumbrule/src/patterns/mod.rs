@@ -53,7 +53,8 @@ pub fn find_patterns(
         let answers = Answers::new(&dataset, &folds, |_| &dataset.predictors, monitor)?;
         let (result, model) = described(&dataset, &dataset.predictors, &options.data, monitor)?;
         let notes = [dataset.notes.clone(), result.notes].concat();
-        Ok((PatternsResult { performance: answers.score(&dataset), notes, ..result }, model))
+        let (performance, options) = (answers.score(&dataset), Some(options.clone()));
+        Ok((PatternsResult { performance, options, notes, ..result }, model))
     })
 }
 

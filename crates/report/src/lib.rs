@@ -1,0 +1,76 @@
+//! Results as one HTML page each. A page needs no network and no scripts, and holds no
+//! individual's row.
+
+pub mod words;
+
+mod chart;
+mod evaluation;
+mod methods;
+mod page;
+mod patterns;
+mod rule;
+mod rules;
+mod selection;
+
+use maud::html;
+use thumbrule::{Discovery, Evaluation, PatternsResult, RulesResult, SelectResult};
+
+use page::Page;
+
+/// The page of `rules`.
+pub fn rules(result: &RulesResult) -> String {
+    let body = html! {
+        (rules::answer(result, None))
+        (rules::evidence(result))
+        (methods::rules(result))
+    };
+    rules::page(result).with(&body)
+}
+
+/// The page of `evaluate`.
+pub fn evaluation(result: &Evaluation) -> String {
+    evaluation::page(result).with(&html! {
+        (evaluation::body(result))
+        (methods::evaluation(result))
+    })
+}
+
+/// The page of `patterns`.
+pub fn patterns(result: &PatternsResult) -> String {
+    patterns::page(result).with(&html! {
+        (patterns::overview(result))
+        (page::notes(&result.notes))
+        (patterns::body(result))
+        (methods::patterns(result))
+    })
+}
+
+/// The page of `select`.
+pub fn selection(result: &SelectResult) -> String {
+    selection::page(result).with(&html! {
+        (selection::overview(result))
+        (page::notes(&result.notes))
+        (selection::columns(result))
+        (methods::selection(result))
+    })
+}
+
+/// The page of `discover`: the rule, and then what led to it.
+pub fn discovery(found: &Discovery) -> String {
+    let Discovery { select, patterns, rules, shortlist, .. } = found;
+    let own = |note: &&String| !rules.notes.contains(note);
+    let notes: Vec<String> =
+        select.notes.iter().chain(&patterns.notes).filter(own).cloned().collect();
+    let body = html! {
+        (rules::answer(rules, Some(shortlist.len())))
+        (rules::evidence(rules))
+        (page::section("Narrowing the columns", "Selection came before the search for rules.", &html! {
+            (selection::overview(select))
+            (page::notes(&notes))
+        }))
+        (selection::columns(select))
+        (patterns::body(patterns))
+        (methods::discovery(found))
+    };
+    Page { kind: "Discovery", ..rules::page(rules) }.with(&body)
+}

@@ -1,0 +1,27 @@
+//! The parts of a page about a rule, whether it was searched for or only scored.
+
+pub mod alternatives;
+pub mod calculator;
+pub mod charts;
+pub mod people;
+pub mod statement;
+pub mod verdicts;
+
+use maud::{Markup, html};
+use thumbrule::RulesModel;
+
+use crate::words::Standing;
+
+/// The top of a page: the rule beside its verdicts, under a warning if it is of no use.
+pub fn top(model: &RulesModel, standing: Option<Standing>, verdicts: &Markup) -> Markup {
+    let warning = standing.and_then(Standing::warning);
+    html! {
+        @if let Some(warning) = warning {
+            p.alarm { b { "Do not rely on this rule." } " " (warning) " than giving everyone the same answer." }
+        }
+        .top.weak[warning.is_some()] {
+            (statement::statement(model))
+            .verdicts { (verdicts) }
+        }
+    }
+}

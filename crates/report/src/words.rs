@@ -1,0 +1,195 @@
+//! Figures and judgements, worded once for the page and the terminal.
+
+use thumbrule::validation::ClassScore;
+use thumbrule::{
+    Counts, Estimate, Feature, Metric, Performance, Rule, Telling, Value, format_number,
+};
+
+/// A gain is slight if it closes less than this share of the gap to a perfect score.
+const SLIGHT: f64 = 0.1;
+
+/// "1 row" or "2 rows".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A whole percentage, with a decimal where it would pass for none or all.
+pub fn percent(share: f64) -> String {
+    let is_extreme = (0.0 < share && share < 0.02) || (0.98 < share && share < 1.0);
+    format!("{:.*}%", usize::from(is_extreme), share * 100.0)
+}
+
+/// A number of rows, which weights and repeats can make a fraction.
+pub fn count(count: f64) -> String {
+    format!("{count:.*}", usize::from(count.fract() != 0.0))
+}
+
+/// "2.1 billion".
+pub fn in_words(count: f64) -> String {
+    let names = ["million", "billion", "trillion"];
+    let large = |at: usize| {
+        Some((count / 1e3_f64.powi(at as i32 + 2), names[at])).filter(|(n, _)| *n >= 1.0)
+    };
+    match (0..names.len()).rev().find_map(large) {
+        Some((1000.0.., _)) => format!("{count:.1e}"),
+        Some((count, name)) => format!("{count:.*} {name}", usize::from(count < 10.0)),
+        None => count.to_string(),
+    }
+}
+
+/// Whether people read the metric as a cost, where lower is better.
+pub fn is_cost(metric: Metric) -> bool {
+    matches!(metric, Metric::Cost { .. })
+}
+
+/// A score as people read it: a cost as a positive number.
+pub fn signed(metric: Metric, score: f64) -> f64 {
+    if is_cost(metric) { 0.0 - score } else { score }
+}
+
+/// The same for a score with its interval.
+pub fn signed_estimate(metric: Metric, of: &Estimate) -> Estimate {
+    let [score, a, b] = [of.score, of.low, of.high].map(|value| signed(metric, value));
+    Estimate { score, low: a.min(b), high: a.max(b) }
+}
+
+/// A score in three decimals.
+pub fn score(metric: Metric, score: f64) -> String {
+    format!("{:.3}", signed(metric, score))
+}
+
+/// `0.810 (0.760 to 0.860)`
+pub fn estimate(metric: Metric, of: &Estimate) -> String {
+    let Estimate { score, low, high } = signed_estimate(metric, of);
+    format!("{score:.3} ({low:.3} to {high:.3})")
+}
+
+/// `always saying yes scores 0.630`
+pub fn baseline(metric: Metric, value: f64, says_yes: bool) -> String {
+    let (answer, verb) =
+        (if says_yes { "yes" } else { "no" }, if is_cost(metric) { "costs" } else { "scores" });
+    format!("always saying {answer} {verb} {}", score(metric, value))
+}
+
+/// `leads by 0.050 (0.010 to 0.090)`
+pub fn lead(lead: Estimate) -> String {
+    let Estimate { score, low, high } = lead;
+    let (verb, low, high) =
+        if score < 0.0 { ("trails", -high, -low) } else { ("leads", low, high) };
+    format!("{verb} by {:.3} ({low:.3} to {high:.3})", score.abs())
+}
+
+/// What must hold, such as `at least 2 of these hold`, and the parts that it speaks of.
+pub fn requirement(rule: &Rule) -> (String, &[Rule]) {
+    let Rule::AtLeast { count, of } = rule else {
+        return ("this holds".to_owned(), std::slice::from_ref(rule));
+    };
+    let heading = match (*count, of.len()) {
+        (2, 2) => "both of these hold".to_owned(),
+        (count, all) if count == all => "all of these hold".to_owned(),
+        (1, _) => "any of these holds".to_owned(),
+        (count, _) => format!("at least {count} of these hold"),
+    };
+    (heading, of)
+}
+
+/// How a score stands against that of giving every row the same answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// Beyond chance, and by a fair part of what there is to gain.
+    Better,
+    /// Beyond chance, but by little.
+    Barely,
+    /// Higher, but within chance.
+    Unclear,
+    /// Not higher.
+    NoBetter,
+}
+
+impl Standing {
+    /// Of a gain over the baseline, where a perfect score would gain `room`.
+    fn of_gain(gain: f64, low: f64, room: f64) -> Self {
+        match (gain > 0.0, low > 0.0) {
+            (false, _) => Self::NoBetter,
+            (true, false) => Self::Unclear,
+            _ if gain < SLIGHT * room => Self::Barely,
+            _ => Self::Better,
+        }
+    }
+
+    /// Of yes/no answers.
+    pub fn of_rule(metric: Metric, of: &Performance) -> Self {
+        let Counts { tp, fp, fn_, tn } = of.counts;
+        let perfect = metric.score(&Counts { tp: tp + fn_, tn: tn + fp, ..Counts::default() });
+        Self::of_gain(of.gain.score, of.gain.low, perfect - of.baseline)
+    }
+
+    /// Of a score that is at best 1, such as accuracy.
+    pub fn of_score(score: &Estimate, baseline: f64) -> Self {
+        Self::of_gain(score.score - baseline, score.low - baseline, 1.0 - baseline)
+    }
+
+    /// Of answers that name a class.
+    pub fn of_classes(of: &ClassScore) -> Self {
+        Self::of_score(&of.accuracy, of.baseline)
+    }
+
+    /// What to say before "than", unless all is well.
+    pub fn warning(self) -> Option<&'static str> {
+        match self {
+            Self::Better => None,
+            Self::Barely => Some("Barely better"),
+            Self::Unclear => Some("Not clearly better"),
+            Self::NoBetter => Some("No better"),
+        }
+    }
+}
+
+/// A pattern's value, with a number rounded to `digits` significant digits.
+pub fn value(value: &Value, digits: usize) -> String {
+    match value {
+        Value::Number(number) => {
+            let rounded = format!("{number:.*e}", digits - 1).parse().unwrap_or(*number);
+            let is_whole = number.abs() >= 10_f64.powi(digits as i32) && number.abs() < 1e15;
+            format_number(if is_whole { number.round() } else { rounded })
+        }
+        Value::Level(level) => level.clone(),
+        Value::Blank => "blank".into(),
+    }
+}
+
+/// A pattern's value and the whole table's, with as many digits as it takes to tell them apart.
+pub fn contrast(of: &Telling) -> [String; 2] {
+    let digits = match (&of.value, &of.overall) {
+        (Value::Number(own), Value::Number(all)) => (own.abs() / (own - all).abs()).log10().ceil(),
+        _ => 0.0,
+    };
+    [&of.value, &of.overall].map(|one| value(one, digits.clamp(1.0, 15.0) as usize + 2))
+}
+
+/// A column, with the level that its correlation is of.
+pub fn feature_name(feature: &Feature) -> String {
+    let level = feature.level.as_ref().map(|level| format!(" = {level}")).unwrap_or_default();
+    format!("{}{level}", feature.name)
+}
+
+/// The first `shown` names, and how many more there are.
+pub fn first_few<'a>(names: impl ExactSizeIterator<Item = &'a str>, shown: usize) -> String {
+    let more = names.len().saturating_sub(shown);
+    let first = names.take(shown).collect::<Vec<_>>().join(", ");
+    if more == 0 { first } else { format!("{first} and {more} more") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sure_but_tiny_gain_is_not_a_success() {
+        let standing = |score, low| Standing::of_score(&Estimate { score, low, high: 1.0 }, 0.56);
+        assert_eq!(standing(0.577, 0.57), Standing::Barely);
+        assert_eq!(standing(0.7, 0.6), Standing::Better);
+        assert_eq!(standing(0.7, 0.5), Standing::Unclear);
+        assert_eq!(standing(0.56, 0.5), Standing::NoBetter);
+    }
+}

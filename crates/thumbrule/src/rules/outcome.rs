@@ -71,7 +71,10 @@ impl<'a> Judged<'a> {
         let best =
             sizes.iter().find(|list| list.size == self.size).map_or(&[][..], |list| &list.rules);
         let unseen = self.unseen_answers();
-        let performance = unseen.as_ref().map(|answers| self.performance(answers));
+        let performance = unseen.as_ref().map(|answers| match cohort.test_rows.len() {
+            0 => self.cross_validated(answers, self.size),
+            _ => self.performance(answers),
+        });
         let baseline = self.metric().score(&constant);
         Outcome {
             positive: classes.labels[class].clone(),
@@ -96,6 +99,11 @@ impl<'a> Judged<'a> {
 
     fn performance(&self, answers: &Answers) -> Performance {
         Performance::new(&self.setting.cohort, self.fit.class, self.metric(), answers)
+    }
+
+    fn cross_validated(&self, answers: &Answers, size: usize) -> Performance {
+        let (cohort, refit) = (&self.setting.cohort, |row| self.choices.of_size(size).answer(row));
+        Performance::cross_validated(cohort, self.fit.class, self.metric(), answers, refit)
     }
 
     /// The answers behind the headline figure.
@@ -131,7 +139,7 @@ impl<'a> Judged<'a> {
             proven: list.proven,
             held_out: self
                 .out_of_fold(|_| list.size)
-                .map(|answers| self.performance(&answers).score),
+                .map(|answers| self.cross_validated(&answers, list.size).score),
             stability: (!gaps.is_empty()).then(|| gaps.iter().sum::<f64>() / gaps.len() as f64),
             splits,
             rules: list.rules.iter().map(summary).collect(),

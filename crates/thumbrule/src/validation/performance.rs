@@ -66,8 +66,41 @@ impl Performance {
         metric: Metric,
         repeats: &[Vec<(u32, Option<bool>)>],
     ) -> Self {
+        Self::widened(cohort, event, metric, repeats, 1.0)
+    }
+
+    /// As [`Self::new`] for out-of-fold answers, where `refit` is what the fit to all rows says.
+    ///
+    /// Two rows each help to train the other's fold, which ties their errors together. So the
+    /// share of the errors' variance that comes and goes with the training rows counts twice.
+    pub fn cross_validated(
+        cohort: &Cohort,
+        event: usize,
+        metric: Metric,
+        repeats: &[Vec<(u32, Option<bool>)>],
+        refit: impl Fn(u32) -> Option<bool>,
+    ) -> Self {
+        let (mut all, mut wrong, mut changed) = (0.0, 0.0, 0.0);
+        for &(row, answer) in repeats.iter().flatten() {
+            let (Some(yes), weight) = (answer, cohort.weight(row)) else { continue };
+            all += weight;
+            wrong += weight * f64::from(yes != (cohort.class(row) == event));
+            changed += weight * f64::from(refit(row) == Some(!yes));
+        }
+        let variance = wrong * (all - wrong);
+        let unsteady = if variance > 0.0 { (changed * all / 2.0 / variance).min(1.0) } else { 0.0 };
+        Self::widened(cohort, event, metric, repeats, 1.0 + unsteady)
+    }
+
+    fn widened(
+        cohort: &Cohort,
+        event: usize,
+        metric: Metric,
+        repeats: &[Vec<(u32, Option<bool>)>],
+        factor: f64,
+    ) -> Self {
         let place = |row, yes| cell(cohort.class(row) == event, yes);
-        let tally = Tally::<4>::new(cohort, &placed(repeats, place));
+        let tally = Tally::<4>::new(cohort, &placed(repeats, place)).widened(factor);
         let all = counts(tally.cells());
         let share = |of: fn(&Counts) -> Option<f64>| {
             of(&all).map(|_| tally.bounded(|cells| of(&counts(cells)).unwrap_or(0.0), (0.0, 1.0)))

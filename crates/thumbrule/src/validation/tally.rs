@@ -69,6 +69,12 @@ impl<const N: usize> Tally<N> {
         }
     }
 
+    /// The same tally with intervals for `factor` times the variance.
+    #[must_use]
+    pub fn widened(self, factor: f64) -> Self {
+        Self { quantile: self.quantile * factor.sqrt(), ..self }
+    }
+
     /// The weight in each cell.
     pub fn cells(&self) -> [f64; N] {
         self.cells

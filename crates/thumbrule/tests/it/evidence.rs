@@ -54,7 +54,7 @@ fn noise_scores_chance_on_unseen_rows() {
         assert_near(mean(|run| run.held_out.unwrap().score), 0.5, 0.04);
         let covers =
             |run: &Outcome| run.held_out.is_some_and(|of| of.low <= 0.5 && 0.5 <= of.high).into();
-        assert!(mean(covers) >= 0.85, "{}", mean(covers));
+        assert!(mean(covers) >= 0.9, "{}", mean(covers));
     }
     let ungrouped = on_noise(&noise(40, 5, 40, 0), Some("none"));
     assert!(ungrouped.held_out.unwrap().low > 0.6);

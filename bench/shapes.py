@@ -1,0 +1,129 @@
+"""Every command and estimator on generated tables of many shapes, beside a peer or a floor."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import generated
+import numpy as np
+import polars as pl
+import thumbrule
+from common import COMMAND, WORK, print_table, run
+from sklearn.cluster import Birch
+from sklearn.feature_selection import f_classif
+from sklearn.model_selection import cross_val_score
+from sklearn.preprocessing import minmax_scale
+from sklearn.tree import DecisionTreeClassifier
+
+TINY, USUAL = (100, 8), (5000, 24)
+TABLES = [
+    ("numeric", *TINY),
+    ("numeric", *USUAL),
+    ("numeric", 50_000, 24),
+    ("numeric", 5000, 240),
+    ("numeric", 100, 2000),
+    ("numeric", 100, 20_000),
+    *((shape, *USUAL) for shape in generated.SHAPES[1:]),
+]
+OPTIONS = [
+    "",
+    "--metric f2",
+    "--metric accuracy",
+    "--metric balanced-accuracy",
+    "--metric mcc",
+    "--metric cost:fp=1,fn=5",
+    "--metric net-benefit:0.2",
+    "--min-sensitivity 0.95",
+    "--min-precision 0.9",
+    "--require x9",
+    "--derive auto",
+]
+
+
+def seconds(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def commands() -> Iterator[list[object]]:
+    model = WORK / "model.json"
+    for shape, rows, columns in TABLES:
+        path = generated.table(shape, rows, columns).path
+        question = [path, "--target", "y"]
+        jobs = [
+            ["inspect", path],
+            ["rules", *question, "--save", model],
+            *([job, *question] for job in ("patterns", "select", "discover")),
+            ["predict", model, path],
+            ["evaluate", *question, "--model", model],
+            ["export", model, "--to", "sql"],
+        ]
+        yield [f"{shape}, {rows:,} x {columns:,}", *(run(COMMAND, *job).seconds for job in jobs)]
+
+
+def estimators() -> Iterator[list[object]]:
+    for shape, rows, columns in TABLES:
+        frame = generated.frame(shape, rows, columns)
+        table, y = frame.drop("y"), frame["y"].to_numpy()
+        coded = table.to_dummies() if shape == "categorical" else table.fill_null(0)
+        x = minmax_scale(coded.to_numpy())
+        tree = DecisionTreeClassifier(max_leaf_nodes=5)
+        # A radius that gives a few dozen clusters; the default gives one a row on wide tables.
+        birch = Birch(threshold=0.9 * np.sqrt(x.var(axis=0).sum()), n_clusters=None)
+        jobs = [
+            partial(thumbrule.RuleClassifier().fit, table, y),
+            lambda tree=tree, x=x, y=y: (cross_val_score(tree, x, y), tree.fit(x, y)),
+            partial(thumbrule.PatternClassifier().fit, table, y),
+            partial(thumbrule.PatternClustering().fit, table),
+            partial(birch.fit, x),
+            partial(thumbrule.PatternSelector().fit, table, y),
+            partial(f_classif, x, y),
+        ]
+        yield [f"{shape}, {rows:,} x {columns:,}", *map(seconds, jobs)]
+
+
+def options() -> Iterator[list[object]]:
+    random = np.random.default_rng(0)
+    plain = generated.frame("numeric", *USUAL)
+    thirds = (pl.col("y") + (pl.col("x7") > 0.5)).alias("y")
+    cases = [(option or "f1", plain, option) for option in OPTIONS] + [
+        ("real weights", plain.with_columns(w=random.uniform(0.1, 3, USUAL[0])), "--weight w"),
+        ("three classes", plain.with_columns(thirds), ""),
+        ("half blank", generated.frame("half blank", *USUAL), ""),
+        (
+            "half blank, --missing omit",
+            generated.frame("half blank", *USUAL),
+            "--missing omit --min-coverage 0.05",
+        ),
+    ]
+    path, first = WORK / "options.csv", None
+    for name, frame, option in cases:
+        frame.write_csv(path)
+        exact = ["--target", "y", "--search", "exact", *option.split()]
+        taken = run(COMMAND, "rules", path, *exact).seconds
+        first = first or taken
+        yield [name, taken, taken / first]
+
+
+if __name__ == "__main__":
+    print_table(
+        "Commands with default options, in seconds; inspect only reads, so it is the floor",
+        ["Table", *"inspect rules patterns select discover predict evaluate export".split()],
+        commands(),
+    )
+    print_table(
+        "Estimators' fit beside scikit-learn's nearest tool, in seconds",
+        [
+            "Table",
+            *("RuleClassifier", "Greedy tree, 5 folds"),
+            *("PatternClassifier", "PatternClustering", "Birch"),
+            *("PatternSelector", "ANOVA"),
+        ],
+        estimators(),
+    )
+    print_table(
+        "rules --search exact on 5,000 x 24, five folds",
+        ["Options", "Seconds", "Against F1"],
+        options(),
+    )

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -83,6 +83,13 @@ def run(*command: str | Path) -> Run:
     user, system, peak = map(float, usage.read_text().split())
     usage.unlink()
     return Run(done.stdout, seconds, user + system, int(peak) * 1024)
+
+
+def seconds(job: Callable[[], object]) -> float:
+    """Times a call in this process."""
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
 
 
 def thumbrule(*arguments: str | Path) -> Any:

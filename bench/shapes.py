@@ -1,14 +1,13 @@
 """Every command and estimator on generated tables of many shapes, beside a peer or a floor."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import generated
 import numpy as np
 import polars as pl
 import thumbrule
-from common import COMMAND, WORK, print_table, run
+from common import COMMAND, WORK, print_table, run, seconds
 from sklearn.cluster import Birch
 from sklearn.feature_selection import f_classif
 from sklearn.model_selection import cross_val_score
@@ -38,12 +37,6 @@ OPTIONS = [
     "--require x9",
     "--derive auto",
 ]
-
-
-def seconds(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
 
 
 def commands() -> Iterator[list[object]]:

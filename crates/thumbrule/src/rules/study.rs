@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::btree_map::Entry;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -214,11 +215,9 @@ impl Study {
         let mut best: Vec<Predicate> = Vec::new();
         for fit in work.fits.iter().filter(|fit| !matches!(fit.split, Split::Shuffle(_))) {
             for (rule, _) in fit.best_of_each_size().flatten() {
-                let text = rule.to_string();
-                if !work.marks.contains_key(&text) {
-                    let marks =
-                        known.remove(&text).map_or_else(|| Marks::new(&rule, table, missing), Ok);
-                    work.marks.insert(text, marks?);
+                if let Entry::Vacant(place) = work.marks.entry(rule.to_string()) {
+                    let marks = known.remove(place.key());
+                    place.insert(marks.map_or_else(|| Marks::new(&rule, table, missing), Ok)?);
                 }
                 best.extend((fit.split == Split::All).then_some(rule));
             }

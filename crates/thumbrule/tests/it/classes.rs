@@ -54,7 +54,7 @@ fn several_classes_make_a_list_with_the_most_precise_rule_first() {
     let size = |row: usize| (row % 6) as f64;
     let class = |row: usize| match row % 6 {
         0 | 1 => "small",
-        2 if row % 4 == 0 => "small",
+        2 if row.is_multiple_of(4) => "small",
         2..=4 => "medium",
         _ => "large",
     };

@@ -13,6 +13,7 @@ mod tree;
 mod tests;
 
 pub use describe::{Contrast, Value, contrasts, typical_values};
+pub use scale::level_shares;
 pub use select::{Evidence, Filter, PanelMember, Selection, p_value, panel, select};
 pub use target::{Target, commonest};
 pub use tree::{Branch, Place, Tree};

@@ -50,7 +50,7 @@ impl Range {
 }
 
 /// Each level's share of those `rows` that are not blank: the column's one-hot mean.
-pub(crate) fn level_shares(labels: &Categories, rows: &[u32]) -> Vec<f64> {
+pub fn level_shares(labels: &Categories, rows: &[u32]) -> Vec<f64> {
     let mut counts = vec![0.0; labels.levels().len()];
     for &row in rows {
         if let Some(count) = counts.get_mut(labels.codes()[row as usize] as usize) {

@@ -2,7 +2,7 @@ use thumbrule::{
     Metric, Outlier, Pattern, PatternsResult, Telling, TreeScore, Value, format_number,
 };
 
-use super::figures::{class_score, estimate};
+use super::figures::{class_score, estimate, percent};
 use super::{counted, fact, grid};
 
 /// How many patterns and outliers are printed unless the user says otherwise.
@@ -21,7 +21,8 @@ pub fn summary(result: &PatternsResult) -> String {
     let of = result.target.as_ref().map(|target| format!(" of {target}")).unwrap_or_default();
     let single = match result.outliers.len() {
         0 => String::new(),
-        count => format!(", {count} of them a single row"),
+        1 => ", 1 of them a single row".into(),
+        count => format!(", {count} of them single rows"),
     };
     format!("{}{of}{single}", counted(result.patterns.len(), "pattern"))
 }
@@ -79,13 +80,16 @@ fn listing(result: &PatternsResult, first: &[&str], lines: Vec<(Vec<String>, &Pa
 
 /// With as many digits as it takes to show the difference.
 fn telling(of: &Telling) -> String {
+    if let (Value::Level(level), Some([own, all])) = (&of.value, of.shares) {
+        return format!("{} {level} {} ({})", of.column, percent(own), percent(all));
+    }
     let digits = match (&of.value, &of.overall) {
         (Value::Number(own), Value::Number(all)) => (own.abs() / (own - all).abs()).log10().ceil(),
         _ => 0.0,
     };
     let [own, all] =
         [&of.value, &of.overall].map(|one| value(one, digits.clamp(1.0, 15.0) as usize + 2));
-    if own == all { format!("{} {own}", of.column) } else { format!("{} {own} ({all})", of.column) }
+    format!("{} {own} ({all})", of.column)
 }
 
 fn value(value: &Value, digits: usize) -> String {

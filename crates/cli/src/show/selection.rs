@@ -67,19 +67,25 @@ fn kept(result: &SelectResult, limit: usize) -> String {
 fn columns_table(result: &SelectResult, title: &str, features: &[Feature]) -> String {
     let is_stable = features.iter().any(|feature| feature.stability.is_some());
     let has_substitutes = features.iter().any(|feature| !feature.substitutes.is_empty());
+    let has_one_class = features.windows(2).all(|pair| pair[0].class == pair[1].class);
+    let correlation = match features.first().and_then(|feature| feature.class.as_ref()) {
+        Some(class) if has_one_class => format!("r with {} = {class}", result.target),
+        _ => format!("r with {}", result.target),
+    };
     let line = |feature: &Feature| {
         let level = feature.level.as_ref().map(|level| format!(" = {level}")).unwrap_or_default();
-        let with = feature.class.as_ref().unwrap_or(&result.target);
+        let class = feature.class.as_ref().filter(|_| !has_one_class);
+        let class = class.map(|class| format!(" for {class}")).unwrap_or_default();
         let mut cells = vec![
             format!("{}{level}", feature.name),
-            format!("{:+.2} with {with}", feature.correlation),
+            format!("{:+.2}{class}", feature.correlation),
             percent(feature.confidence),
         ];
         cells.extend(feature.stability.map(percent));
         cells.extend(has_substitutes.then(|| substitutes(feature)));
         cells
     };
-    let mut header = vec![title, "Correlation", "Confidence"];
+    let mut header = vec![title, &correlation, "Confidence"];
     header.extend(is_stable.then_some("Stability"));
     header.extend(has_substitutes.then_some("Substitutes"));
     grid(&header, features.iter().map(line))

@@ -18,7 +18,8 @@ const ENOUGH_PATTERNS: usize = 18;
 pub(crate) fn draw(rows: &[u32], target: Target, limit: usize, seed: u64, stream: u64) -> Vec<u32> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     random.set_stream(stream);
-    let quota = |size: usize| (size * limit.min(rows.len()) / rows.len()).max(limit / 40).max(1);
+    let share = |size: usize| (size * limit.min(rows.len()) + rows.len() / 2) / rows.len();
+    let quota = |size: usize| share(size).max(limit / 40).max(1);
     let mut quotas: Vec<usize> = target.class_sizes(rows).into_iter().map(quota).collect();
     let mut drawn = rows.to_vec();
     drawn.shuffle(&mut random);

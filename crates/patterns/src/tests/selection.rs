@@ -129,7 +129,7 @@ fn long_tables_are_sampled_and_keep_their_rare_class() {
     let classes: Vec<u32> = (0..50_000).map(|row| u32::from(row % 1000 == 0)).collect();
     let rows: Vec<u32> = (0..50_000).collect();
     let drawn = draw(&rows, Target::Classes(&classes), 400, 0, 1);
-    assert_eq!(Target::Classes(&classes).class_sizes(&drawn), [399, 10]);
+    assert_eq!(Target::Classes(&classes).class_sizes(&drawn), [400, 10]);
 }
 
 #[test]

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
-use thumbrule_patterns::{Branch, Contrast, Value, commonest, contrasts, typical_values};
-use thumbrule_table::Table;
+use thumbrule_patterns::{
+    Branch, Contrast, Value, commonest, contrasts, level_shares, typical_values,
+};
+use thumbrule_table::{Categories, Column, Table, Values};
 
 use super::held_out::answer;
 use super::{PatternsOptions, TreeModel, TreeScore};
@@ -84,6 +86,8 @@ pub struct Telling {
     pub value: Value,
     /// The whole table's.
     pub overall: Value,
+    /// In a category, the share of `value` among the pattern's known cells, and the table's.
+    pub shares: Option<[f64; 2]>,
     /// The difference, in standard deviations. For a level it is that of its share.
     pub effect: f64,
 }
@@ -190,23 +194,41 @@ pub(super) fn describe(model: &TreeModel, sources: &[u32]) -> Result<PatternsRes
 
 fn telling(table: &Table, sets: &[&[u32]], contrasts: &[Vec<Contrast>]) -> Vec<Vec<Telling>> {
     let mut wanted: HashMap<usize, Vec<&[u32]>> = HashMap::new();
-    let everyone: Vec<u32> = (0..table.rows() as u32).collect();
-    for (rows, contrasts) in sets.iter().zip(contrasts).rev() {
-        for contrast in contrasts {
-            wanted.entry(contrast.column).or_insert_with(|| vec![&everyone]).push(rows);
-        }
+    for (rows, contrasts) in sets.iter().zip(contrasts) {
+        contrasts.iter().for_each(|one| wanted.entry(one.column).or_default().push(rows));
     }
-    // Each column's values: the whole table's, then its patterns' from the last to the first.
-    let typical =
-        |(column, sets): (usize, Vec<_>)| (column, typical_values(&table.columns()[column], &sets));
-    let mut values: HashMap<usize, Vec<(Value, f64)>> =
-        wanted.into_par_iter().map(typical).collect();
-    let mut tell = |&Contrast { column, effect }: &Contrast| {
-        let values = values.get_mut(&column)?;
-        let (value, overall) = (values.pop()?.0, values.first()?.0.clone());
-        Some(Telling { column: table.columns()[column].name().to_owned(), value, overall, effect })
+    let tell = |(at, sets): (usize, Vec<_>)| (at, told(&table.columns()[at], &sets).into_iter());
+    let mut by_column: HashMap<_, _> = wanted.into_par_iter().map(tell).collect();
+    let mut next = |contrast: &Contrast| by_column.get_mut(&contrast.column)?.next();
+    contrasts.iter().map(|contrasts| contrasts.iter().filter_map(&mut next).collect()).collect()
+}
+
+/// What `column` says of each set of rows.
+fn told(column: &Column, sets: &[&[u32]]) -> Vec<Telling> {
+    let everyone: Vec<u32> = (0..column.rows() as u32).collect();
+    let (overall, _) = typical_values(column, &[&everyone]).remove(0);
+    let categories = match column.values() {
+        Values::Category(labels) => Some((labels, level_shares(labels, &everyone))),
+        _ => None,
     };
-    contrasts.iter().map(|contrasts| contrasts.iter().filter_map(&mut tell).collect()).collect()
+    let shares = |rows: &[u32]| {
+        let (labels, overall) = categories.as_ref()?;
+        let known = || {
+            rows.iter()
+                .map(|&row| labels.codes()[row as usize])
+                .filter(|&code| code != Categories::BLANK)
+        };
+        let (code, count) = commonest(known())?;
+        Some([count as f64 / known().count() as f64, overall[code as usize]])
+    };
+    let tell = |((value, effect), rows): ((Value, f64), &&[u32])| Telling {
+        column: column.name().to_owned(),
+        value,
+        overall: overall.clone(),
+        shares: shares(rows),
+        effect,
+    };
+    typical_values(column, sets).into_iter().zip(sets).map(tell).collect()
 }
 
 /// The telling columns of the first patterns, each once.

@@ -3,8 +3,8 @@
 use fearless_simd::{f32x16, prelude::*};
 use statrs::function::beta::beta_reg;
 
+use crate::Target;
 use crate::scale::Range;
-use crate::{Target, commonest};
 
 /// Features correlated at a time.
 pub(crate) const BLOCK: usize = 32;
@@ -59,15 +59,14 @@ pub(crate) struct Layout {
 pub(crate) type Moments = [Coordinates; 3];
 
 impl Layout {
-    pub fn new(mut patterns: Vec<Vec<u32>>, target: Target, classes: usize) -> Self {
+    pub fn new(mut patterns: Vec<(usize, Vec<u32>)>, target: Target, classes: usize) -> Self {
         // Runs of one size make the inner loop's branches predictable.
-        patterns.sort_by_key(Vec::len);
+        patterns.sort_by_key(|(_, rows)| rows.len());
         let outcomes = outcomes(&patterns, target);
         let empty = || Group { rows: Vec::new(), patterns: Vec::new(), mean: 0.0, variance: 0.0 };
         let mut groups: Vec<Group> = std::iter::repeat_with(empty).take(classes).collect();
-        for (rows, outcome) in patterns.iter().zip(outcomes) {
-            let class = commonest(rows.iter().map(|&row| target.class(row) as u32));
-            let group = &mut groups[class.map_or(0, |(class, _)| class as usize)];
+        for ((class, rows), outcome) in patterns.iter().zip(outcomes) {
+            let group = &mut groups[*class];
             let size = rows.len() as u32;
             group.rows.extend(rows);
             group.patterns.push(Pattern { size, weight: 1.0 / size as f32, outcome });
@@ -113,9 +112,9 @@ impl Layout {
     }
 }
 
-fn outcomes(patterns: &[Vec<u32>], target: Target) -> Vec<f32> {
+fn outcomes(patterns: &[(usize, Vec<u32>)], target: Target) -> Vec<f32> {
     let Target::Numbers(values) = target else { return vec![1.0; patterns.len()] };
-    let mean = |rows: &Vec<u32>| {
+    let mean = |(_, rows): &(usize, Vec<u32>)| {
         let values: Vec<f64> = rows.iter().map(|&row| values[row as usize]).collect();
         Range::of(&values).mean().unwrap_or(f64::NAN)
     };

@@ -106,14 +106,12 @@ pub fn select(
     Ok(Selection { columns, patterns, order_rows: orders.order(0).len() })
 }
 
-/// About `limit` of `rows` at most, ascending.
+/// About `limit` of `rows` at most. Their order follows from that of `rows`, not the table's.
 fn pool(rows: &[u32], target: Target, limit: usize, seed: u64) -> Result<Vec<u32>, PatternError> {
     if rows.is_empty() {
         return Err(PatternError::NoRows);
     }
-    let mut pool = order::draw(rows, target, limit, seed, 0);
-    pool.sort_unstable();
-    Ok(pool)
+    Ok(order::draw(rows, target, limit, seed, 0))
 }
 
 /// One feature's record over the orders.

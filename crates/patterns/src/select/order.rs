@@ -6,12 +6,14 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
 
-use crate::Target;
 use crate::tree::cell::Space;
 use crate::tree::node::Node;
+use crate::{Target, commonest};
 
 /// With fewer patterns the default p-value, and not the correlation, would decide what passes.
 const ENOUGH_PATTERNS: usize = 18;
+/// How much of an even share of the patterns, or of its share of the rows if less, a class gets.
+const FAIR_SHARE: f64 = 0.75;
 
 /// Shuffles `rows` and keeps about `limit` of them, each class in proportion. A rare class gets
 /// more than its share, so that it is not left with a handful.
@@ -32,24 +34,51 @@ pub(crate) fn draw(rows: &[u32], target: Target, limit: usize, seed: u64, stream
     drawn
 }
 
-/// The patterns of the tree that `order` gives, split further if they are too few to test.
-/// The tree grows only as far down as they lie.
-pub(crate) fn mine<P: Space>(space: &P, order: Vec<u32>, target: Target) -> Vec<Vec<u32>> {
+/// The patterns of the tree that `order` gives, each with its class, split further where they are
+/// too few to test. The tree grows only as far down as they lie.
+pub(crate) fn mine<P: Space>(space: &P, order: Vec<u32>, target: Target) -> Vec<(usize, Vec<u32>)> {
+    let due = due_shares(&order, target);
+    let with_class = |node: Node<P>| {
+        let class = commonest(node.rows.iter().map(|&row| target.class(row) as u32));
+        (class.map_or(0, |(class, _)| class as usize), node)
+    };
     let mut patterns = Vec::new();
     let mut pending = children(Node::new(order, false), space);
     while let Some(node) = pending.pop() {
         if node.is_pattern(|row| target.class(row)) {
-            patterns.push(node);
+            patterns.push(with_class(node));
         } else {
             pending.extend(children(node, space));
         }
     }
-    while patterns.len() < ENOUGH_PATTERNS {
-        patterns.sort_by_key(|node| (node.rows.len(), Reverse(node.rows[0])));
-        let Some(largest) = patterns.pop_if(|node| node.rows.len() > 1) else { break };
-        patterns.extend(children(largest, space));
+    while let Some(position) = next_to_split(&patterns, &due) {
+        let (_, node) = patterns.swap_remove(position);
+        patterns.extend(children(node, space).into_iter().map(with_class));
     }
-    patterns.iter_mut().map(|node| std::mem::take(&mut node.rows)).collect()
+    patterns.into_iter().map(|(class, mut node)| (class, std::mem::take(&mut node.rows))).collect()
+}
+
+/// The least share of the patterns that each class should have. A class that stands well apart can
+/// be a single pattern among dozens, and then even its clearest columns correlate weakly.
+fn due_shares(rows: &[u32], target: Target) -> Vec<f64> {
+    let sizes = target.class_sizes(rows);
+    let even = 1.0 / sizes.len() as f64;
+    sizes.iter().map(|&size| FAIR_SHARE * even.min(size as f64 / rows.len() as f64)).collect()
+}
+
+/// The largest pattern while there are too few in all, and then of a class that has too few.
+fn next_to_split<P: Space>(patterns: &[(usize, Node<P>)], due: &[f64]) -> Option<usize> {
+    let mut counts = vec![0.0; due.len()];
+    patterns.iter().for_each(|&(class, _)| counts[class] += 1.0);
+    let is_short = |class: usize| {
+        patterns.len() < ENOUGH_PATTERNS || counts[class] < due[class] * patterns.len() as f64
+    };
+    let splittable = patterns
+        .iter()
+        .enumerate()
+        .filter(|(_, (class, node))| node.rows.len() > 1 && is_short(*class));
+    let largest = splittable.max_by_key(|(_, (_, node))| (node.rows.len(), Reverse(node.rows[0])));
+    largest.map(|(position, _)| position)
 }
 
 /// A leaf of identical rows is cut in half: a table of a few yes/no columns has no other parts.

@@ -38,8 +38,12 @@ proptest! {
         let target = if numeric { Target::Numbers(&numbers) } else { Target::Classes(&classes) };
         let all = all_rows(&table);
         prop_assume!(target.class_sizes(&all).iter().all(|&size| size > 3));
-        let vectors = Encoder::learn(&table, &all).encode(&table, &all).unwrap();
-        let patterns = mine(&vectors, draw(&all, target, 2000, 0, 1), target);
+        let pool = draw(&all, target, 2000, 0, 0);
+        let pooled = Vec::from_iter(pool.iter().map(|&row| target.class(row) as u32));
+        let vectors = Encoder::learn(&table, &pool).encode(&table, &pool).unwrap();
+        let mined = mine(&vectors, draw(&all, target, 2000, 0, 1), Target::Classes(&pooled));
+        let in_table = |rows: &[u32]| Vec::from_iter(rows.iter().map(|&row| pool[row as usize]));
+        let patterns = Vec::from_iter(mined.iter().map(|(_, rows)| in_table(rows)));
         prop_assert!(patterns.len() >= rows.min(18));
         let means = |values: &[f64]| -> Vec<f64> {
             let sum = |rows: &Vec<u32>| rows.iter().map(|&row| values[row as usize]).sum::<f64>();
@@ -86,6 +90,16 @@ fn planted_columns_are_recovered() {
         let (table, classes) = planted(rows, columns, count, shift);
         assert_eq!(kept(&table, Target::Classes(&classes)), Vec::from_iter(0..count), "{rows}");
     }
+}
+
+#[test]
+fn a_class_that_is_one_pattern_among_many_keeps_its_columns() {
+    let classes: Vec<u32> = (0..150).map(|row| row % 3).collect();
+    let mut random = random(4);
+    // The first class stands apart, and the other two mingle in dozens of patterns.
+    let signal = |row: usize, column| if column < 100 && classes[row] == 0 { 2.5 } else { 0.0 };
+    let table = numeric(150, 300, |row, column| signal(row, column) + noise(&mut random));
+    assert_eq!(kept(&table, Target::Classes(&classes)), Vec::from_iter(0..100));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod classes;
 mod evidence;
 mod folds;
 mod model;
+mod patterns;
 mod roles;
 mod shards;
 mod tables;

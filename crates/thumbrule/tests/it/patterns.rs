@@ -1,0 +1,177 @@
+//! Trees, selection and discovery, from table to result.
+
+use rand::RngExt;
+use thumbrule::{
+    Column, DiscoverOptions, Discovery, Metric, Model, PatternsOptions, SelectOptions,
+    SelectResult, Silent, Table, TreeModel, Value, Verdict, discover, find_patterns, select,
+};
+
+use crate::tables::{assert_near, assert_says, clinic, labels, mutated, numbers, options};
+use crate::tables::{seeded, table, with};
+
+/// The first `planted` genes follow `y`.
+fn genes(rows: usize, columns: usize, planted: usize, seed: u64) -> Table {
+    let mut random = seeded(seed);
+    let gene = |gene: usize| {
+        let shift = |row: usize| if gene < planted { (row % 2) as f64 } else { 0.0 };
+        numbers(&format!("g{gene}"), rows, |row| shift(row) + random.random::<f64>())
+    };
+    table((0..columns).map(gene).chain([labels("y", rows, |row| ["no", "yes"][row % 2])]))
+}
+
+fn selected(table: &Table, change: impl FnOnce(&mut SelectOptions)) -> SelectResult {
+    let mut options = SelectOptions::for_target("y");
+    (options.selection.orders, options.selection.resamples) = (20, 4);
+    change(&mut options);
+    select(table, None, &options, &Silent).unwrap()
+}
+
+fn names(result: &SelectResult) -> Vec<&str> {
+    let mut names = Vec::from_iter(result.features.iter().map(|feature| feature.name.as_str()));
+    names.sort_unstable();
+    names
+}
+
+fn discovered(table: &Table) -> Discovery {
+    let rules = options(|options| {
+        options.search.max_conditions = 2;
+        options.search.metric = Metric::BalancedAccuracy;
+    });
+    let mut options = DiscoverOptions { rules, ..DiscoverOptions::default() };
+    (options.selection.orders, options.selection.resamples) = (10, 0);
+    discover(table, None, &options, &Silent).unwrap()
+}
+
+fn for_y() -> PatternsOptions {
+    PatternsOptions { data: SelectOptions::for_target("y").data, ..PatternsOptions::default() }
+}
+
+fn reopened(tree: &TreeModel) -> TreeModel {
+    match Model::from_json(Model::Tree(tree.clone()).to_json().as_bytes()).unwrap() {
+        Model::Tree(tree) => tree,
+        Model::Rules(_) => panic!("a tree came back as rules"),
+    }
+}
+
+fn rows(table: &Table, range: std::ops::Range<u32>) -> Table {
+    table.take(&Vec::from_iter(range))
+}
+
+#[test]
+fn patterns_are_in_the_tables_units_and_outliers_are_named_by_row() {
+    let dose = |row: usize| if row == 17 { 9000.0 } else { [100.0, 300.0][row % 2] };
+    let site = |row: usize| if row == 17 { "" } else { ["A", "B"][row % 2] };
+    let table = table([numbers("dose", 40, dose), labels("site", 40, site)]);
+    let (result, _) = find_patterns(&table, None, &PatternsOptions::default(), &Silent).unwrap();
+    assert_eq!(Vec::from_iter(result.patterns.iter().map(|one| one.rows)), [20, 19, 1]);
+    let values = Vec::from_iter(result.patterns[1].values.iter().map(|(_, value)| value.clone()));
+    assert_eq!(values, [Value::Number(300.0), Value::Level("B".into())]);
+    assert_eq!(result.patterns[2].telling[0].column, "dose");
+    assert_eq!((result.outliers[0].row, result.row_patterns[17]), (18, (17, 2)));
+}
+
+#[test]
+fn batches_and_saving_leave_the_tree_as_it_is() {
+    let all = clinic(700, 0.1, 1);
+    let mut at_once = TreeModel::fit(&rows(&all, 0..300), &for_y(), &Silent).unwrap();
+    let mut in_steps = reopened(&at_once);
+    at_once.extend(&rows(&all, 300..700), None).unwrap();
+    for start in (300..700).step_by(40) {
+        in_steps.predict(&all, None).unwrap();
+        in_steps.extend(&rows(&all, start..start + 40), None).unwrap();
+    }
+    for other in [reopened(&in_steps), in_steps] {
+        assert_eq!(other, at_once);
+        assert_eq!(other.describe(None).unwrap(), at_once.describe(None).unwrap());
+        assert_eq!(other.predict(&all, None).unwrap(), at_once.predict(&all, None).unwrap());
+    }
+}
+
+#[test]
+fn a_later_batch_may_bring_the_second_class() {
+    let batch = |x: f32, y| table([Column::number("x", vec![x, x + 0.1]), labels("y", 2, |_| y)]);
+    let mut tree = TreeModel::fit(&batch(0.3, "cat"), &for_y(), &Silent).unwrap();
+    tree.extend(&batch(5.3, "dog"), None).unwrap();
+    let tree = reopened(&tree);
+    assert_eq!(tree.classes().unwrap().labels, ["cat", "dog"]);
+    assert_eq!(tree.predict(&batch(5.2, ""), None).unwrap().classes, [1, 1]);
+}
+
+#[test]
+fn a_tree_saved_in_the_first_format_opens_and_a_damaged_one_is_refused() {
+    let text = include_str!("tree_format_1.json");
+    let Model::Tree(tree) = Model::from_json(text.as_bytes()).unwrap() else { panic!() };
+    let new =
+        table([Column::number("dose", vec![1.5, 9.0]), labels("site", 2, |at| ["A", "B"][at])]);
+    assert_eq!(tree.predict(&new, None).unwrap().classes, [1, 0]);
+    let mut random = seeded(1);
+    for _ in 0..2000 {
+        let text = mutated(&mut random, text, &["0", "9", " ", "null", "inf", ",", "-1"]);
+        if let Ok(Model::Tree(tree)) = Model::from_json(text.as_bytes()) {
+            assert_eq!(tree.describe(None).unwrap().rows, tree.rows());
+        }
+    }
+}
+
+#[test]
+fn selection_keeps_the_planted_columns_and_helps() {
+    let result = selected(&genes(80, 600, 4, 1), |_| {});
+    assert_eq!(names(&result), ["g0", "g1", "g2", "g3"]);
+    let first = &result.features[0];
+    assert!(first.correlation > 0.6 && first.class.as_deref() == Some("yes"));
+    assert_eq!(first.stability, Some(1.0));
+    let both = result.comparison.unwrap();
+    assert_eq!(both.verdict, Verdict::Helped);
+    assert_near(both.gain.score, both.after.score.score - both.before.score.score, 1e-9);
+    let flipped =
+        selected(&genes(80, 600, 4, 1), |options| options.data.positive = Some("no".into()));
+    assert_near(flipped.features[0].correlation, -first.correlation, 1e-6);
+}
+
+#[test]
+fn a_numeric_target_is_scored_by_r_squared() {
+    let table = genes(120, 30, 0, 2);
+    let thumbrule::Values::Number(gene) = table.columns()[3].values() else { panic!() };
+    let result = selected(&with(&table, numbers("y", 120, |row| 1e9 - gene.get(row))), |_| {});
+    assert_eq!(names(&result), ["g3"]);
+    assert_near(result.after.unwrap().score, 1.0, 0.01);
+    assert!(result.before.unwrap().high < 0.5);
+}
+
+#[test]
+fn an_empty_selection_says_why_and_a_panel_is_still_full() {
+    let noise = genes(60, 300, 0, 3);
+    let result = selected(&noise, |_| {});
+    assert!(result.features.is_empty() && result.nearest.len() == 5);
+    assert_says(&result.reason.unwrap(), "must be above 0.6");
+    assert_eq!(selected(&noise, |options| options.selection.size = Some(7)).features.len(), 7);
+}
+
+#[test]
+fn selection_does_not_depend_on_the_order_of_rows_or_on_threads() {
+    let table = genes(60, 200, 3, 4);
+    let reversed = table.take(&Vec::from_iter((0..60).rev()));
+    let on = |table, threads| selected(table, |options| options.threads = Some(threads)).features;
+    assert_eq!(on(&table, 1), on(&reversed, 3));
+}
+
+#[test]
+fn discovery_finds_a_rule_in_the_planted_columns() {
+    let found = discovered(&genes(80, 300, 2, 5));
+    assert_eq!(found.shortlist, ["g0", "g1"]);
+    assert_eq!(found.patterns.columns, 2);
+    assert!(found.rules.outcomes[0].held_out.unwrap().score > 0.9);
+}
+
+#[test]
+fn discovery_on_noise_reports_chance() {
+    let (mut rule, mut tree) = (0.0, 0.0);
+    for seed in 0..8 {
+        let found = discovered(&genes(60, 400, 0, seed));
+        assert!(found.select.reason.is_some() && found.shortlist.len() == 20);
+        rule += found.rules.outcomes[0].held_out.unwrap().score / 8.0;
+        tree += found.select.after.unwrap().score / 8.0;
+    }
+    assert_near(rule, 0.5, 0.07);
+    assert_near(tree, 0.5, 0.07);
+}

@@ -27,7 +27,7 @@ fn generated(rows: usize, columns: usize) -> Result<Table, Box<dyn Error>> {
     let classes: Vec<usize> = (0..rows).map(|_| random.random_range(0..CLASSES.len())).collect();
     let column = |column: usize| {
         let cell = |&class: &usize| {
-            let is_raised = column % PLANTED_EVERY == 0 && column % CLASSES.len() == class;
+            let is_raised = column.is_multiple_of(PLANTED_EVERY) && column % CLASSES.len() == class;
             let noise: f32 = (0..3).map(|_| random.random_range(-1.0..1.0)).sum();
             noise + if is_raised { 2.5 } else { 0.0 }
         };

@@ -29,7 +29,7 @@ pub use write::CsvWriter;
 
 use error::{Result, refuse};
 use notes::Notes;
-use raw::{Cells, RawColumn, RawTable};
+use raw::{Cells, RawColumn, RawTable, Texts};
 use values::Marks;
 
 /// A table, and how it was read.
@@ -80,8 +80,7 @@ pub fn type_columns(
     options: &ReadOptions,
 ) -> Result<Reading, ReadError> {
     let raw = |(name, labels): (String, Categories)| {
-        let cells = (0..labels.codes().len()).map(|row| labels.get(row).unwrap_or_default());
-        RawColumn::new(name, Cells::Texts(cells.collect()))
+        RawColumn::new(name, Cells::Texts(Texts::from(&labels)))
     };
     let raw = RawTable { columns: columns.into_iter().map(raw).collect(), marks: Marks::POINT };
     let mut notes = Notes::default();

@@ -115,6 +115,22 @@ impl Texts {
     }
 }
 
+impl From<&Categories> for Texts {
+    /// Keeps the levels that occur, in order of appearance, without reading any text twice.
+    fn from(labels: &Categories) -> Self {
+        let blank = labels.levels().len();
+        let (mut levels, mut recoded) = (Vec::new(), vec![None; blank + 1]);
+        let recode = |&code: &u32| {
+            *recoded[blank.min(code as usize)].get_or_insert_with(|| {
+                levels.push(labels.levels().get(code as usize).cloned().unwrap_or_default());
+                levels.len() as u32 - 1
+            })
+        };
+        let codes = labels.codes().iter().map(recode).collect();
+        Self { levels, codes }
+    }
+}
+
 impl<S: AsRef<str>> FromIterator<S> for Texts {
     fn from_iter<I: IntoIterator<Item = S>>(cells: I) -> Self {
         let mut builder = TextsBuilder::default();

@@ -5,7 +5,7 @@ mod commands;
 mod console;
 mod failure;
 mod input;
-mod show;
+pub mod show;
 
 use std::ffi::OsString;
 use std::io;

@@ -46,7 +46,7 @@ fn random_folds(cohort: &Cohort, options: &ValidationOptions) -> Result<Vec<Fold
     let units = units(cohort);
     let count = options.folds.min(units.len());
     if count < 2 {
-        let problem = "validation needs two or more rows or groups; see --group, or use --folds 0";
+        let problem = "validation needs two or more rows or groups, not one sample; see --group, or use --folds 0";
         return Err(Error::Data(problem.into()));
     }
     let mut folds = Vec::new();

@@ -1,0 +1,70 @@
+"""Selection, then patterns and rules on what is left."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from . import _core
+from ._messages import warn
+from ._patterns import PatternClassifier
+from ._results import Result
+from ._rule import Rule
+from ._rule_classifier import RuleClassifier
+from ._rule_options import RuleOptions
+from ._selector import SelectionOptions, feature_table
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Options(SelectionOptions, RuleOptions):
+    pass
+
+
+class Discovery(Result):
+    """What `discover` found.
+
+    Attributes
+    ----------
+    rules : RuleClassifier
+        The rules over the kept columns, fitted.
+    patterns : PatternClassifier
+        The tree over the kept columns, fitted.
+    """
+
+    rules: RuleClassifier
+    patterns: PatternClassifier
+
+    @property
+    def rule(self) -> Rule | None:
+        """The recommended rule."""
+        return self.rules.rule_
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """The kept columns with their evidence."""
+        return feature_table(self["select"]["features"])
+
+
+def discover(X: Any, y: Any, groups: Any = None, test: Any = None, **parameters: Any) -> Discovery:
+    """Selects columns, then finds patterns and rules in them; each fold repeats every step.
+
+    `parameters` are those of `RuleClassifier` and `PatternSelector`, with the command's defaults.
+    """
+    options = _Options(**parameters)
+    lesson = options._rules_lesson(X, y, None, groups, test)
+    steps = {"rules": options._rules_options(lesson), "selection": options._selection()}
+    with options._session() as session:
+        found, (rules, tree) = _core.discover(lesson.job(steps, options.metric), session)
+    discovery = Discovery(found)
+    discovery.rules = _with(RuleClassifier(), parameters)._adopt_with(rules, lesson.classes)
+    discovery.rules.result_ = Result(found.rules())
+    discovery.patterns = _with(PatternClassifier(), parameters)._adopt_with(tree, lesson.classes)
+    for estimator in (discovery.rules, discovery.patterns):
+        estimator._remember_columns(lesson)
+    warn(found.notes)
+    return discovery
+
+
+def _with(estimator: Any, parameters: dict[str, Any]) -> Any:
+    own = parameters.keys() & estimator.get_params().keys()
+    return estimator.set_params(**{name: parameters[name] for name in own})

@@ -1,0 +1,180 @@
+"""The tree of patterns, as a classifier and as a clustering."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClusterMixin
+from sklearn.utils.validation import check_is_fitted
+
+from . import _core
+from ._base import Lesson, Predictor
+from ._classifier import Classifier, is_plain
+from ._job import Array, Block, Labels, Path
+from ._messages import warn
+from ._reading import data_frame
+from ._results import Result
+from ._source import Source
+from ._target import Target, sorted_classes
+
+
+class _Tree(Predictor):
+    _result: Result | None = None
+
+    def _grow(self, lesson: Lesson) -> _core.Model:
+        with self._session() as session:
+            found, (model,) = _core.find_patterns(lesson.job(lesson.options()), session)
+        self._remember_columns(lesson)
+        self._result = Result(found)
+        warn(found.notes)
+        return model
+
+    def _extend(self, source: Source, target: Block | Labels | None) -> None:
+        frame = self._inputs(source)
+        if target is not None:
+            frame.add(target)
+        notes = self._model.extend(frame, self._session())
+        self._result = None
+        warn(notes)
+
+    def _answer(self, source: Source) -> dict[str, Any]:
+        answers = self._model.answer_tree(self._inputs(source), self._session())
+        warn(answers["notes"])
+        return answers
+
+    def _prediction(self, answers: dict[str, Any]) -> Any:
+        return answers["numbers"] if len(answers["numbers"]) else answers["pattern"]
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Each row's `prediction`, `pattern`, that pattern's rows, and if it is `unfamiliar`."""
+        source = self._source(X)
+        answers = self._answer(source)
+        shown = {
+            name: answers[name] for name in ("pattern", "pattern_rows", "unfamiliar", "blanks")
+        }
+        columns = {"prediction": self._prediction(answers), **shown}
+        return pd.DataFrame(columns, index=getattr(source.data, "index", None))
+
+    def save(self, path: Path) -> None:
+        """Writes the model's file, which `load` and the command both open. It holds every row."""
+        super().save(path)
+        warn(["A saved tree holds the training rows; guard it as you do the table."])
+
+    @property
+    def result_(self) -> Result:
+        """Everything that was found."""
+        check_is_fitted(self)
+        self._result = self._result or Result(self._model.describe(self._session()))
+        return self._result
+
+    @property
+    def patterns_(self) -> pd.DataFrame:
+        """Each pattern's rows, label and telling columns, the largest pattern first."""
+        rows = [
+            (one["rows"], one["label"], {tell["column"]: tell["value"] for tell in one["telling"]})
+            for one in self.result_["patterns"]
+        ]
+        return pd.DataFrame(rows, columns=["rows", "label", "telling"]).rename_axis("pattern")
+
+    @property
+    def centres_(self) -> pd.DataFrame:
+        """Each pattern's mean or commonest level in every column."""
+        check_is_fitted(self)
+        return data_frame(self._model.centres(self._session())).rename_axis("pattern")
+
+    @property
+    def outliers_(self) -> pd.DataFrame:
+        """The rows that are like no other, by position from 0."""
+        outliers = pd.DataFrame(self.result_["outliers"], columns=["row", "pattern", "depth"])
+        return outliers.assign(row=outliers["row"] - 1, pattern=outliers["pattern"] - 1)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PatternClassifier(Classifier, _Tree):
+    """Names the class of the nearest pattern, in a tree that is learned without labels.
+
+    Parameters are as for `RuleClassifier`. The tree has none of its own.
+    """
+
+    positive: str | float | None = None
+
+    def fit(self, X: Any, y: Any, groups: Any = None, test: Any = None) -> Self:
+        """Learns the rows in order, and scores the tree on unseen rows."""
+        lesson = self._labelled(X, y, groups, test)
+        return self._adopt_with(self._grow(lesson), lesson.classes)
+
+    def _labelled(self, X: Any, y: Any, groups: Any = None, test: Any = None) -> Lesson:
+        source = Source(X)
+        target = Target.of(source, y)
+        plain = is_plain(self.positive, target.values)
+        return self._lesson(
+            source, target, as_classes=plain, positive=self.positive, groups=groups, test=test
+        )
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """Learns more rows, on the scale of the first. New classes need no notice."""
+        known = [] if classes is None else list(classes)
+        if not self.__sklearn_is_fitted__():
+            lesson = self._labelled(X, y)
+            lesson.validation["folds"] = 0
+            model, seen = self._grow(lesson), lesson.classes
+        else:
+            source = self._source(X)
+            values = Target.of(source, y).values
+            self._extend(source, self._outcome(values))
+            model, known = self._model, [*known, *self.classes_]
+            seen = None if self._is_recoded() else Target("", values).column(True)[1]
+        return self._adopt_with(model, seen if seen is None else sorted_classes([*{*known, *seen}]))
+
+    def _prediction(self, answers: dict[str, Any]) -> Array:
+        return self._labels(np.take(self._places, answers["classes"]))
+
+    def predict(self, X: Any) -> Array:
+        """Each row's label."""
+        return self._prediction(self._answer(self._source(X)))
+
+    def predict_proba(self, X: Any) -> Array:
+        """The smoothed share of each class in the pattern that the row falls in."""
+        patterns = self._answer(self._source(X))["pattern"]
+        shares: Array = self._in_class_order(np.array(self._model.class_shares(self._session())))
+        return np.asarray(shares[patterns])
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PatternClustering(ClusterMixin, _Tree):
+    """A table's typical rows and outliers. It finds the number of patterns itself.
+
+    Parameters
+    ----------
+    target : str, optional
+        A numeric column of X to describe each pattern by, and for `explain` to predict.
+
+    The others are as for `RuleClassifier`.
+    """
+
+    target: str | None = None
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None, test: Any = None) -> Self:
+        """Learns the rows in order. `y` is ignored."""
+        source = Source(X)
+        target = None if self.target is None else Target.of(source, self.target)
+        return self._adopt(self._grow(self._lesson(source, target, groups=groups, test=test)))
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learns more rows, on the scale of the first. This may renumber the patterns."""
+        if not self.__sklearn_is_fitted__():
+            return self.fit(X)
+        source, name = self._source(X), self._outline["target"]
+        self._extend(source, None if name is None else Target.of(source, name).column(False)[0])
+        return self._adopt(self._model)
+
+    def predict(self, X: Any) -> Array:
+        """Each row's pattern, numbered from 0 with the largest first."""
+        return np.asarray(self._answer(self._source(X))["pattern"])
+
+    @property
+    def labels_(self) -> Array:
+        """The pattern of every row learned so far."""
+        check_is_fitted(self)
+        return self._model.row_patterns(self._session())

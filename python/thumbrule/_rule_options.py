@@ -1,0 +1,77 @@
+"""The parameters of the search for rules."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ._base import Estimator, Lesson
+from ._classifier import is_plain
+from ._job import Names, listed
+from ._messages import ThumbruleError
+from ._rule import Missing, Rule, omits
+from ._source import Source
+from ._target import Target
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RuleOptions(Estimator):
+    max_conditions: int = 4
+    metric: str = "f1"
+    search: Literal["auto", "exact", "quick"] = "auto"
+    positive: str | float | None = None
+    top: int = 20
+    cuts: int = 9
+    min_sensitivity: float | None = None
+    min_specificity: float | None = None
+    min_precision: float | None = None
+    max_flagged: float | None = None
+    cut: Mapping[str, Sequence[float]] | None = None
+    require: Names = None
+    direction: Mapping[str, Literal["high", "low"]] | None = None
+    cost: Mapping[str, float] | None = None
+    budget: float | None = None
+    derive: Names = None
+    missing: Missing = "not-met"
+    min_coverage: float = 0.5
+    compare: str | Rule | Sequence[str | Rule] | None = None
+    shuffles: int = 0
+    time_limit: float | None = None
+
+    def _rules_lesson(self, X: Any, y: Any, weights: Any, groups: Any, test: Any) -> Lesson:
+        source = Source(X)
+        target = Target.of(source, y)
+        return self._lesson(
+            source,
+            target,
+            as_classes=is_plain(self.positive, target.values),
+            positive=self.positive,
+            groups=groups,
+            weights=weights,
+            test=test,
+        )
+
+    def _rules_options(self, lesson: Lesson) -> dict[str, Any]:
+        if (self.cost is None) != (self.budget is None):
+            raise ThumbruleError("cost and budget go together; give both or neither")
+        floors = ["min_sensitivity", "min_specificity", "min_precision", "max_flagged"]
+        omit = {"omit": {"min_coverage": self.min_coverage}}
+        search = {
+            "max_conditions": self.max_conditions,
+            "top": self.top,
+            "cuts": self.cuts,
+            "floors": {floor: getattr(self, floor) for floor in floors},
+            "missing": omit if omits(self.missing) else "not-met",
+            "required": listed(self.require),
+            "directions": dict(self.direction or {}),
+            "own_cuts": dict(self.cut or {}),
+            "costs": dict(self.cost or {}),
+            "budget": self.budget,
+        }
+        return lesson.options(
+            search=search,
+            strategy=self.search,
+            derive=listed(self.derive),
+            compare=listed(self.compare),
+            shuffles=self.shuffles,
+            time_limit=self.time_limit,
+        )

@@ -1,0 +1,110 @@
+"""The few columns that matter, as a transformer."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from . import _core
+from ._base import Estimator
+from ._job import Array
+from ._messages import warn
+from ._results import Result
+from ._source import Source
+from ._target import Target
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SelectionOptions:
+    size: int | None = None
+    orders: int = 100
+    min_correlation: float = 0.6
+    max_p: float = 0.01
+    confidence: float = 0.5
+    order_rows: int = 2000
+    resamples: int = 20
+
+    def _selection(self) -> dict[str, Any]:
+        return {option.name: getattr(self, option.name) for option in fields(SelectionOptions)}
+
+
+def feature_table(features: list[dict[str, Any]]) -> pd.DataFrame:
+    columns = ["name", "confidence", "correlation", "class", "level", "stability", "substitutes"]
+    rows = [{**one, "substitutes": [s["name"] for s in one["substitutes"]]} for one in features]
+    return pd.DataFrame(rows, columns=columns).set_index("name")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PatternSelector(SelectorMixin, SelectionOptions, Estimator):
+    """Keeps the columns that correlate with the target over the table's patterns.
+
+    Parameters
+    ----------
+    size : int, optional
+        Keep a panel of exactly this many columns that do not repeat each other.
+    orders : int, default=100
+        How many shuffled orders of the rows get a tree.
+    min_correlation, max_p : float
+        What a column must reach in an order to pass (0.6 and 0.01).
+    confidence : float, default=0.5
+        The share of the orders in which a kept column passes.
+    order_rows : int, default=2000
+        Each order of a longer table learns a sample of this many rows; 0 for all.
+    folds, resamples : int, default=0
+        When set, measure accuracy before and after, and each column's stability.
+
+    The others are as for `RuleClassifier`.
+
+    Attributes
+    ----------
+    result_ : Result
+    confidence_, correlation_ : ndarray
+        For every column of X; NaN for one that was left out.
+    """
+
+    positive: str | float | None = None
+    folds: int = 0
+    resamples: int = 0
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None, test: Any = None) -> Self:
+        """Selects columns for classes or for a number. `y` may name a column of X."""
+        source = Source(X)
+        target = Target.of(source, y)
+        lesson = self._lesson(source, target, positive=self.positive, groups=groups, test=test)
+        job = lesson.job(lesson.options(selection=self._selection()))
+        with self._session() as session:
+            found, _ = _core.select(job, session)
+        self._remember_columns(lesson)
+        self.result_ = Result(found)
+        names, confidence, correlation = found.candidates()
+        places = pd.Index(lesson.features).get_indexer(names)
+        self.confidence_, self.correlation_ = np.full((2, self.n_features_in_), np.nan)
+        self.confidence_[places], self.correlation_[places] = confidence, correlation
+        kept = {feature["name"] for feature in self.result_["features"]}
+        self._support = np.array([name in kept for name in lesson.features])
+        warn([*found.notes, *filter(None, [self.result_["reason"]])])
+        return self
+
+    @property
+    def features_(self) -> pd.DataFrame:
+        """The kept columns with their evidence, the most confident first."""
+        return feature_table(self.result_["features"])
+
+    def _get_support_mask(self) -> Array:
+        check_is_fitted(self)
+        return self._support
+
+    def transform(self, X: Any) -> Any:
+        """The kept columns, unchanged, in a table of the kind that was given."""
+        source = self._source(X)
+        return source.take([self._features[at] for at in np.flatnonzero(self._support)])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

@@ -147,6 +147,14 @@ class Estimator(BaseEstimator):
         result: Result | None = getattr(self, "result_", None)
         return result
 
+    def report(self, path: Path) -> None:
+        """Writes what the fit found as one HTML page, which opens offline."""
+        check_is_fitted(self)
+        result = self._shown()
+        if result is None:
+            raise ThumbruleError("a saved model holds no evidence; use evaluate(X, y).report(path)")
+        result.report(path)
+
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         """In a notebook, a fitted estimator shows what it found."""
         result = self._shown()

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from . import _core
+from ._job import Path
 from ._messages import in_python
 
 
 class _Rendered(NamedTuple):
     json: str
     text: str
+    page: str
     notes: list[str]
 
 
@@ -38,6 +40,10 @@ class Result:
     def to_dict(self) -> Any:
         """Everything that the command prints with ``--json``."""
         return json.loads(self._found.json)
+
+    def report(self, path: Path) -> None:
+        """Writes one HTML page that opens offline and holds no individual's row."""
+        _core.write_text(path, self._found.page)
 
     def __repr__(self) -> str:
         notes = "".join(f"\nnote: {note}" for note in self._found.notes)

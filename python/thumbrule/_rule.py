@@ -21,6 +21,7 @@ from ._target import Target
 if TYPE_CHECKING:
     from ._rule_classifier import RuleClassifier
 
+Language = Literal["sql", "excel", "python", "r"]
 Missing = Literal["not-met", "omit"]
 
 
@@ -71,6 +72,10 @@ class Rule:
         answers, notes = _core.apply_rule(self.text, Source(X).frame(self.columns), Session())
         warn(notes)
         return answers
+
+    def export(self, to: Language, yes: str = "yes", no: str = "no") -> str:
+        """The rule as code that gives the label `yes` or `no`."""
+        return _core.export_rule(self.text, to, (yes, no))
 
     def evaluate(
         self,

@@ -16,7 +16,7 @@ from ._classifier import Classifier
 from ._job import Array, Path
 from ._messages import ThumbruleError, warn
 from ._results import Result, estimate, performance_table
-from ._rule import Evaluation, Rule
+from ._rule import Evaluation, Language, Rule
 from ._rule_options import RuleOptions
 from ._source import Source
 from ._spread import spread
@@ -196,6 +196,11 @@ class RuleClassifier(Classifier, RuleOptions):
             only=dict(self._outline["kinds"]),
         )
         return Evaluation.of(self._model, lesson, metric, omit=False)
+
+    def export(self, to: Language) -> str:
+        """One expression or function that gives the label of `predict`, as text, on every row."""
+        check_is_fitted(self)
+        return self._model.export(to)
 
     @property
     def rule_list_(self) -> list[Rule]:

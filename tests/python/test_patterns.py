@@ -19,15 +19,17 @@ def saved(genes, tmp_path):
     return X, y
 
 
-def test_results_are_those_of_the_commands(saved, thumbrule_output):
+def test_results_are_those_of_the_commands(saved, thumbrule_output, tmp_path):
     results = {
         "patterns": PatternClassifier().fit(*saved).result_,
         "select": PatternSelector(folds=5, resamples=20).fit(*saved).result_,
         "discover": thumbrule.discover(*saved),
     }
     for command, result in results.items():
-        printed = thumbrule_output(command, "Table", "--target", "y", "--json")
+        printed = thumbrule_output(command, "Table", "--target", "y", "--json", "--report", "a")
         assert result.to_dict() == json.loads(printed)
+        result.report(tmp_path / "b")
+        assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
 def test_more_rows_give_the_tree_that_the_command_grows(saved, thumbrule_output, tmp_path):

@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -49,11 +50,16 @@ def test_parameters_mean_what_the_options_do(options, parameters, noisy, thumbru
 
 def test_the_screen_and_model_file_are_those_of_the_command(noisy, thumbrule_output, tmp_path):
     X, y = noisy
-    screen = thumbrule_output("rules", "Table", "--target", "outcome", "--save", "theirs.json")
+    screen = thumbrule_output(
+        "rules", "Table", "--target", "outcome", "--save", "theirs.json", "--report", "theirs.html"
+    )
     model = RuleClassifier().fit(X, y)
     model.save(tmp_path / "ours.json")
     assert repr(model.result_).startswith(screen.rstrip())
     assert (tmp_path / "ours.json").read_bytes() == (tmp_path / "theirs.json").read_bytes()
+    pickle.loads(pickle.dumps(model)).report(tmp_path / "ours.html")
+    assert (tmp_path / "ours.html").read_bytes() == (tmp_path / "theirs.html").read_bytes()
+    assert model.export("sql") == thumbrule_output("export", "ours.json", "--to", "sql")
     theirs = pd.read_csv(io.StringIO(thumbrule_output("predict", "ours.json", "Table")))
     ours = thumbrule.load(tmp_path / "theirs.json").explain(X)
     assert ours.prediction.tolist() == theirs.prediction.tolist()
@@ -127,11 +133,15 @@ def test_weights_groups_and_a_test_table_reach_the_search(clinic):
 
 def test_a_typed_rule_predicts_and_is_scored(clinic):
     X, y = clinic
-    rule = Rule.parse('NOT age <= 50 AND smoker = "Yes"')
+    text = 'NOT age <= 50 AND smoker = "Yes"'
+    rule = Rule.parse(text)
     flagged = (X.age > 50) & (X.smoker == "yes")
     assert np.array_equal(rule.predict(X), flagged)
     scored = rule.evaluate(X, y, positive="ill")
     assert scored["fp"] == (flagged & (y == "well")).sum()
+    code = {}
+    exec(Rule.parse(text.replace("Yes", "yes")).export("python"), code)
+    assert [code["predict_rule"](row) == "yes" for row in X.to_dict("records")] == list(flagged)
     assert np.array_equal(scored.model.predict(X) == "ill", flagged)
 
 

@@ -154,6 +154,16 @@ pub fn parse_rule(text: &str) -> PyResult<(String, usize, Vec<String>)> {
     Ok((rule.to_string(), rule.rule().size(), sources))
 }
 
+/// A rule as code that gives the first of `labels` where it holds.
+#[pyfunction]
+pub fn export_rule(text: &str, to: &str, labels: (String, String)) -> PyResult<String> {
+    let code = || {
+        let language = to.parse().map_err(thumbrule::Error::Options)?;
+        thumbrule::export_rule(&text.parse()?, [&labels.0, &labels.1], language)
+    };
+    code().map_err(raised)
+}
+
 /// Whether each row meets a rule, and the notes.
 #[pyfunction]
 pub fn apply_rule<'py>(

@@ -66,6 +66,18 @@ impl Found {
         }
     }
 
+    /// What the command writes with `--report`.
+    #[getter]
+    fn page(&self) -> String {
+        match &self.finding {
+            Finding::Rules(result) => thumbrule_report::rules(result),
+            Finding::Patterns(result) => thumbrule_report::patterns(result),
+            Finding::Selection(result) => thumbrule_report::selection(result),
+            Finding::Discovery(found) => thumbrule_report::discovery(found),
+            Finding::Evaluation(result) => thumbrule_report::evaluation(result),
+        }
+    }
+
     /// Of a selection, the names, confidences and correlations of all columns, kept or not.
     fn candidates(&self) -> (Vec<&str>, Vec<f64>, Vec<f64>) {
         let Finding::Selection(result) = &self.finding else { return Default::default() };

@@ -21,7 +21,7 @@ mod _core {
 
     #[pymodule_export]
     use crate::{
-        answers::{apply_rule, parse_rule},
+        answers::{apply_rule, export_rule, parse_rule},
         fit::{discover, evaluate, find_patterns, find_rules, merge, prove, select, warm},
         found::Found,
         frame::check_column,

@@ -82,6 +82,11 @@ impl Model {
         py.detach(|| self.lock().save(&path)).map_err(raised)
     }
 
+    fn export(&self, to: &str) -> PyResult<String> {
+        let language = to.parse().map_err(Error::Options);
+        language.and_then(|language| self.rules()?.export(language)).map_err(raised)
+    }
+
     /// The target, labels, columns and rules, as JSON.
     fn outline(&self) -> PyResult<String> {
         let model = self.lock();

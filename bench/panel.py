@@ -1,6 +1,6 @@
 """Ten-gene panels into logistic regression: thumbrule, ANOVA and mRMR on the same folds.
 
-Usage: python bench/panel.py TABLES THUMBRULE [--repeats N] [--seed N]
+Usage: python bench/panel.py TABLES [THUMBRULE] [--repeats N] [--seed N]
 Prints the mean held-out balanced accuracy of each method on each table.
 """
 
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import GENES, TABLES, Table, print_table, run
+from common import COMMAND, GENES, TABLES, Table, print_table, run
 from numpy.typing import NDArray
 from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LogisticRegression
@@ -76,7 +76,7 @@ def compare(source: Table, command: Path, splits: RepeatedStratifiedKFold) -> di
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", type=Path, help="the folder of public tables")
-    parser.add_argument("command", type=Path, help="the thumbrule executable")
+    parser.add_argument("command", type=Path, nargs="?", default=COMMAND, help="the executable")
     parser.add_argument("--repeats", type=int, default=6, help="rounds of five folds")
     parser.add_argument("--seed", type=int, default=2, help="0 and 1 were used to tune the panel")
     options = parser.parse_args()

@@ -1,8 +1,9 @@
 //! Makes the columns of one table mean what they meant in another.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
+use thumbrule_read::caseless_levels;
 use thumbrule_rules::{Derived, Expression};
 use thumbrule_table::{Categories, Column, Kind, Numbers, Table, Values};
 
@@ -26,7 +27,7 @@ fn plain_form(label: &str) -> String {
 }
 
 /// `column` as `kind`. Another spelling of one of the known `levels` (`1` for `01`, `yes` for
-/// `Yes`) becomes that level, unless the column has both.
+/// `Yes`) becomes that level, unless case matters in it. No row depends on another.
 pub(crate) fn conformed(column: &Column, kind: Kind, levels: &[String]) -> Result<Column> {
     let name = column.name();
     match kind {
@@ -38,15 +39,7 @@ pub(crate) fn conformed(column: &Column, kind: Kind, levels: &[String]) -> Resul
         }
         Kind::Category | Kind::Text => {
             let cells = column.labels();
-            let absent = levels.iter().filter(|level| cells.code_of(level).is_none());
-            let absent: std::collections::HashMap<String, &String> =
-                absent.map(|level| (plain_form(level), level)).collect();
-            let known: HashSet<&String> = levels.iter().collect();
-            let respelt = |label| match absent.get(&plain_form(String::as_str(label))) {
-                Some(level) if !known.contains(label) => *level,
-                _ => label,
-            };
-            let spelling: Vec<String> = cells.levels().iter().map(respelt).cloned().collect();
+            let spelling = respelt(cells.levels(), levels);
             let cells = if spelling == cells.levels() {
                 cells
             } else {
@@ -55,6 +48,23 @@ pub(crate) fn conformed(column: &Column, kind: Kind, levels: &[String]) -> Resul
             Ok(Column::new(name, Values::Category(cells)))
         }
     }
+}
+
+fn respelt(labels: &[String], levels: &[String]) -> Vec<String> {
+    let known: HashSet<&String> = levels.iter().collect();
+    if labels.iter().all(|label| known.contains(label)) {
+        return labels.to_vec();
+    }
+    let caseless: HashSet<&str> = caseless_levels(levels).into_iter().collect();
+    let plain: HashMap<String, &String> =
+        levels.iter().map(|level| (plain_form(level), level)).collect();
+    let spelling = |label: &String| {
+        let is_same =
+            |level: &&String| caseless.contains(level.as_str()) || level.trim() == label.trim();
+        let level = plain.get(&plain_form(label)).copied().filter(is_same);
+        level.filter(|_| !known.contains(label)).unwrap_or(label).clone()
+    };
+    labels.iter().map(spelling).collect()
 }
 
 /// The rows of `table`, then those of `test`. Columns without a role may be absent from `test`,

@@ -111,7 +111,11 @@ impl Dialect for Excel<'_> {
         let lower = |label| if level.caseless { format!("LOWER({label})") } else { label };
         let is = |(at, spelling): (usize, &String)| {
             // An error in one argument is an error of the whole, so one test for a blank serves.
-            let label = if at == 0 { self.label(source) } else { text(source) };
+            let label = if at == 0 && (level.like_blank || !wanted) {
+                self.label(source)
+            } else {
+                text(source)
+            };
             format!("EXACT({},{})", lower(label), quoted(&trimmed(spelling)))
         };
         let any = Vec::from_iter(level.spellings.iter().enumerate().map(is)).join("+");

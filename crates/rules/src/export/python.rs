@@ -13,7 +13,7 @@ pub(super) fn write(program: &Program) -> String {
     let branches: String = branches(&Python, program).into_iter().map(branch).collect();
     let limits = match program.limits {
         Limits::Unexpected => "",
-        Limits::Value => r#".lstrip("<>=\u2264\u2265")"#,
+        Limits::Value => "\n        text = text.lstrip(\"<>=\\u2264\\u2265\")",
         Limits::Blank => "\n        text = \"nan\" if text[0] in \"<>\\u2264\\u2265\" else text",
     };
     format!(
@@ -30,7 +30,7 @@ pub(super) fn write(program: &Program) -> String {
         return text and text.lower()
 
     def number(name, codes=()):
-        text = (label(name, codes) or "nan"){limits}
+        text = label(name, codes) or "nan"{limits}
         value = nan if text.lower() in [{blank_numbers}] else float(text)
         return nan if value in codes else value
 

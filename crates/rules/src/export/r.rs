@@ -102,6 +102,14 @@ impl Dialect for R {
         if wanted { test } else { self.not(&test) }
     }
 
+    fn truth_value(&self, level: &str) -> Option<&'static str> {
+        match level {
+            "t" => Some("true"),
+            "f" => Some("false"),
+            _ => None,
+        }
+    }
+
     fn divide(&self, left: &str, right: &str) -> String {
         format!("over({left}, {right})")
     }

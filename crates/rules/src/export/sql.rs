@@ -87,12 +87,7 @@ impl Dialect for Sql<'_> {
     }
 
     fn matches(&self, source: &Source, level: &Level, wanted: bool) -> String {
-        let may_be_blank = |spelling: &String| {
-            let mut blanks = self.0.blanks.iter().chain(&source.codes);
-            blanks.any(|blank| blank.to_lowercase() == spelling.to_lowercase())
-        };
-        let is_plain = wanted && !level.spellings.iter().any(may_be_blank);
-        let mut label = if is_plain { text(source) } else { self.label(source) };
+        let mut label = if wanted && !level.like_blank { text(source) } else { self.label(source) };
         if level.caseless {
             label = format!("LOWER({label})");
             // SQLite lowers ASCII letters only.
@@ -110,6 +105,17 @@ impl Dialect for Sql<'_> {
 
     fn divide(&self, left: &str, right: &str) -> String {
         format!("({left} / NULLIF({right}, 0))")
+    }
+
+    /// DuckDB loads these words as truth values, and SQLite stores truth values as numbers.
+    fn truth_value(&self, level: &str) -> Option<&'static str> {
+        match level {
+            "yes" | "y" | "t" => Some("true"),
+            "no" | "n" | "f" => Some("false"),
+            "true" => Some("1"),
+            "false" => Some("0"),
+            _ => None,
+        }
     }
 
     fn constant(&self, value: f64) -> String {

@@ -21,6 +21,11 @@ pub(super) trait Dialect {
     /// A blank where `right` is zero.
     fn divide(&self, left: &str, right: &str) -> String;
 
+    /// What the language prints for a `level`, in lower case, that it took for a truth value.
+    fn truth_value(&self, _level: &str) -> Option<&'static str> {
+        None
+    }
+
     fn constant(&self, value: f64) -> String {
         format_number(value)
     }
@@ -40,6 +45,8 @@ pub(super) struct Level {
     /// In lower case if `caseless`.
     pub spellings: Vec<String>,
     pub caseless: bool,
+    /// Whether a blank could pass for one of them.
+    pub like_blank: bool,
 }
 
 pub(super) fn as_number(text: &str) -> Option<f64> {
@@ -158,6 +165,20 @@ impl<D: Dialect> Writer<'_, D> {
         }
     }
 
+    fn level(&self, source: &Source, level: &str) -> Level {
+        let caseless = source.caseless.contains(&level) && as_number(level).is_none();
+        let lower = level.to_lowercase();
+        let mut spellings = spellings(if caseless { &lower } else { level });
+        let is_free =
+            |text: &&str| !source.caseless.iter().any(|other| other.eq_ignore_ascii_case(text));
+        let truth_value = self.dialect.truth_value(&lower).filter(|_| caseless).filter(is_free);
+        spellings.extend(truth_value.map(str::to_owned));
+        let mut blanks = self.program.blanks.iter().chain(&source.codes);
+        let like_blank = blanks
+            .any(|blank| spellings.iter().any(|own| own.to_lowercase() == blank.to_lowercase()));
+        Level { spellings, caseless, like_blank }
+    }
+
     fn condition(&self, Condition { column, test }: &Condition) -> String {
         let is_derived = self.predicate.definition(column).is_some();
         let compare = |sign, cut| self.dialect.compare(&self.number(column), sign, cut, is_derived);
@@ -167,10 +188,7 @@ impl<D: Dialect> Writer<'_, D> {
             }
             _ => {
                 let source = self.source(column);
-                let caseless = source.caseless.contains(&level) && as_number(level).is_none();
-                let spellings =
-                    spellings(&if caseless { level.to_lowercase() } else { level.into() });
-                self.dialect.matches(&source, &Level { spellings, caseless }, wanted)
+                self.dialect.matches(&source, &self.level(&source, level), wanted)
             }
         };
         match test {

@@ -104,7 +104,7 @@ function wording(program, { step, open }, rate, isEmpty) {
     const why = `As entered the rule says ${step.claim}, but an unknown value could change that.`;
     return ["open", "It depends on an unknown value", why];
   }
-  return [step === program.otherwise ? "cleared" : "flagged", step.claim, rate];
+  return [step === program.otherwise ? "cleared" : "flagged", `Predict ${step.claim}`, rate];
 }
 
 function calculate(form, program) {

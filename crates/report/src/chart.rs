@@ -50,7 +50,7 @@ impl Axis {
         let finite = values.into_iter().filter(|value| value.is_finite());
         let (low, high) = finite.fold((f64::MAX, f64::MIN), widen);
         let (low, high) = if low > high { (0.0, 1.0) } else { (low, high) };
-        let rough = ((high - low) / 5.0).max(least_step);
+        let rough = ((high - low) / 6.0).max(least_step);
         let unit = 10_f64.powf(rough.log10().floor());
         let step =
             [1.0, 2.0, 5.0].map(|times| times * unit).into_iter().find(|&step| step >= rough);
@@ -149,7 +149,9 @@ impl Chart {
                     text x=(x.place(*value, LEFT, RIGHT)) y=(BOTTOM + 18.0) { (label) }
                 }
                 text.title x=((LEFT + RIGHT) / 2.0) y=(HEIGHT - 5.0) { (x.title) }
-                text.title transform={ "translate(11 " ((TOP + BOTTOM) / 2.0) ")rotate(-90)" } { (y.title) }
+                text.title transform={ "translate(11 " ((TOP + BOTTOM) / 2.0) ")rotate(-90)" } {
+                    (y.title)
+                }
                 svg x=(left) y=(top) width=(width) height=(height)
                     viewBox={ (left) " " (top) " " (width) " " (height) } {
                     @for (class, path) in &self.marks { path class=(class) d=(path) {} }
@@ -162,7 +164,10 @@ impl Chart {
                         Some("bars") => "M4 1h12v12H4z",
                         _ => "M1 7h18",
                     };
-                    span { svg viewBox="0 0 20 14" aria-hidden="true" { path class=(class) d=(sample) {} } (name) }
+                    span {
+                        svg viewBox="0 0 20 14"
+                        aria-hidden="true" { path class=(class) d=(sample) {} } (name)
+                    }
                 }
             }
         }

@@ -37,8 +37,8 @@ fn unfitted() -> Markup {
         "Scored as given",
         &html! {
             p {
-                "Nothing was searched, so nothing is proven. The score is evidence only if the rule "
-                "was made without these rows."
+                "Nothing was searched, so nothing is proven. The score is evidence only if the "
+                "rule was made without these rows."
             }
         },
     )
@@ -49,14 +49,16 @@ fn one_event(result: &Evaluation, only: &RuleEvaluation) -> Markup {
     let metric = result.options.metric.unwrap_or_default();
     let [event, other] = [&only.positive, &model.default].map(|label| claim(model, label));
     let weighted = result.options.data.weight.is_some();
+    let rates = Rates { patterns: &only.patterns, rows: "rows of this table", weighted };
+    let curve = html! { .pair { (charts::decision_curve(of, &[], GIVEN)) } };
     let verdicts = html! { (verdicts::of_rule(metric, of, GIVEN)) (unfitted()) };
     html! {
         (top(model, Some(Standing::of_rule(metric, of)), &verdicts))
         (notes(&result.notes))
-        (people::of_rule(of, [&event, &other], GIVEN))
-        (calculator(model, Rates { patterns: &only.patterns, rows: "rows of this table", weighted }))
+        (people::of_rule(of, [&event, &other], GIVEN, weighted))
+        (calculator(model, rates))
         @if only.events > 0 {
-            (section("The evidence", "", &html! { .pair { (charts::decision_curve(of, &[], GIVEN)) } }))
+            (section("The evidence", "", &curve))
         }
     }
 }
@@ -66,7 +68,12 @@ fn several_classes(result: &Evaluation, list: &ClassScore) -> Markup {
     let verdicts = html! { (verdicts::of_classes("These rules", list, GIVEN)) (unfitted()) };
     let classes = html! {
         table.stack {
-            thead { tr { th { "Class" } th.n { "Rows" } th.n { "Baseline" } th.n { (metric) " of its rule alone" } } }
+            thead {
+                tr {
+                    th { "Class" } th.n { "Rows" } th.n { "Baseline" }
+                    th.n { (metric) " of its rule alone" }
+                }
+            }
             tbody { @for of in &result.outcomes { tr {
                 td.text { b { (of.positive) } }
                 td.n data-name="Rows" { (grouped(of.events)) }

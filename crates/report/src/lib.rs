@@ -64,7 +64,7 @@ pub fn discovery(found: &Discovery) -> String {
     let body = html! {
         (rules::answer(rules, Some(shortlist.len())))
         (rules::evidence(rules))
-        (page::section("Narrowing the columns", "Selection came before the search for rules.", &html! {
+        (page::section("Narrowing the columns", "This came before the search for rules.", &html! {
             (selection::overview(select))
             (page::notes(&notes))
         }))

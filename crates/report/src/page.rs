@@ -3,7 +3,8 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use thumbrule::{Estimate, VERSION};
 
-use crate::words::{Standing, percent};
+pub use crate::words::grouped;
+use crate::words::{Standing, counted, percent};
 
 /// Fewer rows than this come too close to showing an individual.
 pub const SHAREABLE_ROWS: usize = 5;
@@ -76,7 +77,7 @@ pub fn notes(notes: &[String]) -> Markup {
     html! {
         @if !notes.is_empty() {
             aside.notes {
-                h3 { "Before you rely on this" }
+                h3 { "Notes on this result" }
                 ul {
                     @for note in notes.iter().take(MAX_NOTES) { li { (note) } }
                     @if notes.len() > MAX_NOTES { li { "And " (notes.len() - MAX_NOTES) " more." } }
@@ -104,7 +105,7 @@ impl From<Standing> for Tone {
 pub fn verdict(tone: Tone, title: &str, body: &Markup) -> Markup {
     let (class, sign) = match tone {
         Tone::Good => ("good", "M5.5 10.5l3 3 6-7"),
-        Tone::Neutral => ("neutral", "M6 10h8"),
+        Tone::Neutral => ("neutral", "M10 15V9m0-3.5v-.01"),
         Tone::Doubtful => ("doubtful", "M10 5v6m0 3.5v.01"),
         Tone::Bad => ("bad", "M6.5 6.5l7 7m0-7l-7 7"),
     };
@@ -118,7 +119,11 @@ pub fn verdict(tone: Tone, title: &str, body: &Markup) -> Markup {
 
 /// A share as a bar with its percentage.
 pub fn bar(share: f64) -> Markup {
-    html! { span.meter { span.bar { i style=(format!("width:{:.1}%", 100.0 * share)) {} } b { (percent(share)) } } }
+    html! {
+        span.meter {
+            span.bar { i style=(format!("width:{:.1}%", 100.0 * share)) {} } b { (percent(share)) }
+        }
+    }
 }
 
 /// One line of [`intervals`].
@@ -156,7 +161,9 @@ pub fn intervals(lines: &[Interval], top: f64) -> Markup {
                 span { (name) }
                 span.bar.reference[*is_reference] {
                     i style=(span(0.0, estimate.score)) {}
-                    @if estimate.low < estimate.high { u style=(span(estimate.low, estimate.high)) {} }
+                    @if estimate.low < estimate.high {
+                        u style=(span(estimate.low, estimate.high)) {}
+                    }
                 }
                 b { (text) }
             }
@@ -164,17 +171,9 @@ pub fn intervals(lines: &[Interval], top: f64) -> Markup {
     }
 }
 
-/// A whole number with its thousands marked.
-pub fn grouped(count: usize) -> String {
-    match count / 1000 {
-        0 => count.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), count % 1000),
-    }
-}
-
 /// "1 row" or "2,000 rows".
 pub fn many(count: usize, noun: &str) -> String {
-    crate::words::counted(count, noun).replacen(&count.to_string(), &grouped(count), 1)
+    counted(count, noun).replacen(&count.to_string(), &grouped(count), 1)
 }
 
 pub fn capitalised(text: &str) -> String {

@@ -12,6 +12,8 @@ use crate::words::{Standing, contrast, estimate, percent, value};
 
 /// How many patterns are described in words.
 const DESCRIBED: usize = 12;
+/// As many patterns as fit across a page.
+const MAPPED: usize = 14;
 /// The effect, in standard deviations, that gets the fullest colour.
 const FULL_EFFECT: f64 = 2.5;
 /// The classes of the style sheet that colour labels.
@@ -37,12 +39,20 @@ fn shareable(result: &PatternsResult) -> &[Pattern] {
 pub fn overview(result: &PatternsResult) -> Markup {
     let large = shareable(result);
     let rows: usize = large.iter().map(|of| of.rows).sum();
+    let small = result.patterns.len() - large.len();
     let summary = html! {
         p {
-            "A pattern is a set of similar rows. " b { (grouped(large.len())) } " of them have "
-            (SHAREABLE_ROWS) " rows or more, and hold " b { (percent(rows as f64 / result.rows as f64)) }
-            " of the table. The other " (grouped(result.patterns.len() - large.len())) ", with "
-            (many(result.outliers.len(), "outlier")) " among them, are counted and not shown."
+            "A pattern is a set of similar rows. "
+            @if small == 0 {
+                "Each of these has " (SHAREABLE_ROWS) " rows or more."
+            } @else {
+                "Those of " (SHAREABLE_ROWS) " rows or more number " b { (grouped(large.len())) }
+                " and hold "
+                b { (percent(rows as f64 / result.rows as f64)) } " of the table. The other "
+                (grouped(small))
+                ", with " (many(result.outliers.len(), "outlier"))
+                " among them, are counted and not shown."
+            }
         }
     };
     html! {
@@ -64,7 +74,9 @@ fn performance(result: &PatternsResult, of: &TreeScore) -> Markup {
         Standing::of_score(&of.score, of.baseline),
         rows,
         &html! {
-            p { (of.metric) " " b { (estimate(Metric::Accuracy, &of.score)) } " on " (rows.name) "." }
+            p {
+                (of.metric) " " b { (estimate(Metric::Accuracy, &of.score)) } " on " (rows.name) "."
+            }
             (intervals(&lines, 1.0))
         },
     )
@@ -93,20 +105,25 @@ impl<'a> Palette<'a> {
     }
 
     fn tag(&self, label: &Value) -> Markup {
-        html! { @if *label != Value::Blank { span.tag.(self.class(label)) { (value(label, 3)) } } }
+        let mean = if matches!(label, Value::Number(_)) { "mean " } else { "" };
+        html! {
+            @if *label != Value::Blank { span.tag.(self.class(label)) { (mean) (value(label, 3)) } }
+        }
     }
 }
 
 pub fn body(result: &PatternsResult) -> Markup {
     let palette = Palette::new(result);
     let lead = "The largest patterns, by the columns that set them apart. Each cell is a mean or \
-                the commonest level.";
+                the commonest level; a dash has too few values to show.";
+    let brackets = "The whole table’s value is in brackets.";
+    let division = html! { .pair { (sizes(result)) (tree(result, &palette)) } };
     html! {
         @if !result.heat_map.cells.is_empty() && !result.heat_map.columns.is_empty() {
             (section("Patterns at a glance", lead, &heat_map(result, &palette)))
-            (section("What sets each apart", "The whole table’s value is in brackets.", &described(result, &palette)))
+            (section("What sets each apart", brackets, &described(result, &palette)))
         }
-        (section("How the rows divide", "", &html! { .pair { (sizes(result)) (tree(result, &palette)) } }))
+        (section("How the rows divide", "", &division))
     }
 }
 
@@ -119,14 +136,14 @@ fn shade(effect: f64) -> String {
 fn heat_map(result: &PatternsResult, palette: &Palette) -> Markup {
     let map = &result.heat_map;
     let mut order: Vec<(usize, &Pattern)> =
-        shareable(result).iter().take(map.cells.len()).enumerate().collect();
+        shareable(result).iter().take(map.cells.len().min(MAPPED)).enumerate().collect();
     let rank = |of: &Pattern| match of.label {
         Value::Number(mean) => mean,
         _ => palette.0.iter().position(|label| **label == of.label).unwrap_or(COLOURS) as f64,
     };
     order.sort_by(|a, b| rank(a.1).total_cmp(&rank(b.1)));
     html! {
-        .scroll { table.heat.dense[order.len() > 12] {
+        .scroll { table.heat style={ "--patterns:" (order.len()) } {
             thead {
                 tr { th { "Pattern" } @for (at, _) in &order { th { (at + 1) } } }
                 @if let Some(target) = &result.target {
@@ -140,14 +157,19 @@ fn heat_map(result: &PatternsResult, palette: &Palette) -> Markup {
             tbody { @for (column, name) in map.columns.iter().enumerate() {
                 tr { th { (name) } @for &(at, _) in &order {
                     @let (cell, effect) = &map.cells[at][column];
-                    @let text = value(cell, 3);
+                    @let text = if *cell == Value::Blank { "–".into() } else { value(cell, 3) };
                     td style=(shade(*effect)) title=(format!("{text} ({effect:+.1} SD)")) { (text) }
                 } }
             } }
         } }
+        p.small.narrow { "Slide the table sideways for more." }
         p.legend {
             span { "Standard deviations from the whole table:" }
-            span.ramp { @for effect in [-2.0, -1.0, 0.0, 1.0, 2.0] { i style=(shade(effect)) { (format!("{effect:+}").replace("+0", "0")) } } }
+            span.ramp {
+                @for effect in [-2.0, -1.0, 0.0, 1.0, 2.0] {
+                    i style=(shade(effect)) { (format!("{effect:+}").replace("+0", "0")) }
+                }
+            }
             @for label in &palette.0 { (palette.tag(label)) }
         }
     }
@@ -157,12 +179,18 @@ fn described(result: &PatternsResult, palette: &Palette) -> Markup {
     html! {
         .tiles { @for (at, of) in shareable(result).iter().take(DESCRIBED).enumerate() {
             .panel {
-                h3 { span { "Pattern " (at + 1) " " small { (many(of.rows, "row")) } } (palette.tag(&of.label)) }
-                ul { @for telling in &of.telling {
+                h3 {
+                    span { "Pattern " (at + 1) " " small { (many(of.rows, "row")) } }
+                    (palette.tag(&of.label))
+                }
+                ul { @for telling in of.telling.iter().filter(|of| of.known >= SHAREABLE_ROWS) {
                     @let [own, all] = contrast(telling);
                     li {
                         span { (telling.column) }
-                        span { b.high[telling.effect > 0.0].low[telling.effect < 0.0] { (own) } " " small { "(" (all) ")" } }
+                        span {
+                            b.high[telling.effect > 0.0].low[telling.effect < 0.0] { (own) } " "
+                            small { "(" (all) ")" }
+                        }
                     }
                 } }
             }
@@ -197,12 +225,14 @@ fn sizes(result: &PatternsResult) -> Markup {
 
 fn tree(result: &PatternsResult, palette: &Palette) -> Markup {
     let caption = "Each level splits the rows above it into sets of similar rows, without looking \
-                   at any label. Widths are rows; gaps are branches too small to show.";
+                   at any label. Widths are rows; gaps are the smallest branches.";
     let body = html! {
         .tree { (branch(&result.tree, result.tree.rows, result.tree.rows, palette)) }
         p.legend { @for label in &palette.0 { (palette.tag(label)) } }
     };
-    html! { @if result.tree.rows >= SHAREABLE_ROWS { (figure("The top of the tree", &body, caption)) } }
+    html! {
+        @if result.tree.rows >= SHAREABLE_ROWS { (figure("The top of the tree", &body, caption)) }
+    }
 }
 
 fn branch(of: &Branching, parent: usize, all: usize, palette: &Palette) -> Markup {
@@ -215,10 +245,14 @@ fn branch(of: &Branching, parent: usize, all: usize, palette: &Palette) -> Marku
     html! {
         div style=(format!("width:{:.2}%", 100.0 * of.rows as f64 / parent as f64)) {
             p.(palette.class(&of.label)) title={ (many(of.rows, "row")) " " (label) } {
-                @if width > 0.022 * grouped(of.rows).len() as f64 + 0.015 { b { (grouped(of.rows)) } }
+                @if width > 0.022 * grouped(of.rows).len() as f64 + 0.015 {
+                    b { (grouped(of.rows)) }
+                }
                 @if width > 0.17 { small { (label) } }
             }
-            @for child in &of.children { (branch(child, of.rows, all, palette)) }
+            @if !of.children.is_empty() {
+                .below { @for child in &of.children { (branch(child, of.rows, all, palette)) } }
+            }
         }
     }
 }

@@ -39,18 +39,21 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
     let (model, metric, rows) = (&result.model, result.options.search.metric, unseen(result));
     let proof = verdicts::proof(result, shortlist);
     let only = model.classes.event.and(result.outcomes.first());
-    if let Some(only) = only.filter(|only| only.recommended.is_none()) {
+    if let Some(first) = result.outcomes.first().filter(|_| model.rules.is_empty()) {
         return html! {
-            p.alarm { b { "No rule is recommended." } " " (capitalised(&result.why_no_rule(only))) "." }
+            p.alarm {
+                b { "No rule is recommended." } " " (capitalised(&result.why_no_rule(first))) "."
+            }
             (notes(&result.notes))
         };
     }
+    let weighted = result.options.data.weight.is_some();
     let (standing, holds, people) =
         match (only.and_then(|only| only.performance.as_ref()), &result.list) {
             (Some(of), _) => {
                 let [event, other] =
                     [&model.rules[0].label, &model.default].map(|label| claim(model, label));
-                let people = people::of_rule(of, [&event, &other], rows);
+                let people = people::of_rule(of, [&event, &other], rows, weighted);
                 (Some(Standing::of_rule(metric, of)), verdicts::of_rule(metric, of, rows), people)
             }
             (None, Some(of)) => (
@@ -58,10 +61,14 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
                 verdicts::of_classes("These rules", of, rows),
                 people::of_classes(of, &model.classes.labels, rows),
             ),
-            (None, None) => (None, verdicts::untested(), html! {}),
+            (None, None) => {
+                let training =
+                    only.and_then(|only| only.recommended.as_ref()).map(|rule| &rule.counts);
+                let standing = training.map(|counts| Standing::at_best(metric, counts));
+                (standing, verdicts::untested(metric, training), html! {})
+            }
         };
     let patterns = only.map_or(&[][..], |_| &model.rules[0].patterns);
-    let weighted = result.options.data.weight.is_some();
     html! {
         (top(model, standing, &html! { (holds) (proof) }))
         (notes(&result.notes))
@@ -88,16 +95,21 @@ pub fn evidence(result: &RulesResult) -> Markup {
             "",
             &html! {
                 (classes(metric, all))
-                @for outcome in all.iter().filter(|of| of.recommended.is_some()).take(DETAILED_CLASSES) {
+                @let with_rules = all.iter().filter(|of| of.recommended.is_some());
+                @for outcome in with_rules.take(DETAILED_CLASSES) {
                     details.class {
-                        summary { "The evidence for " b { (claim(&result.model, &outcome.positive)) } }
+                        summary {
+                            "The evidence for " b { (claim(&result.model, &outcome.positive)) }
+                        }
                         (charts_and_sizes(result, outcome))
                         h3 { "Other rules" } p.lead { (others) }
                         (alternatives(metric, outcome))
                     }
                 }
                 @if all.len() > DETAILED_CLASSES {
-                    p.small { "Charts are drawn for the first " (DETAILED_CLASSES) " classes only." }
+                    p.small {
+                        "Charts are drawn for the first " (DETAILED_CLASSES) " classes only."
+                    }
                 }
             },
         ),
@@ -137,20 +149,29 @@ fn sizes(result: &RulesResult, outcome: &Outcome) -> Markup {
                         td data-name="Size" { (list.size) }
                         td.text { code { (best.text) } }
                         td.n data-name="Training" { (score(metric, best.score)) }
-                        @if let Some(of) = &list.held_out { td.n data-name="Unseen" { (estimate(metric, of)) } }
-                        @if result.model.omit_missing { td.n data-name="Answers" { (percent(best.coverage)) } }
+                        @if let Some(of) = &list.held_out {
+                            td.n data-name="Unseen" { (estimate(metric, of)) }
+                        }
+                        @if result.model.omit_missing {
+                            td.n data-name="Answers" { (percent(best.coverage)) }
+                        }
                         td data-name="Proven" { (if list.proven { "yes" } else { "no" }) }
                     }
                 } @else {
-                    tr.faint { td data-name="Size" { (list.size) } td.text colspan="5" { "none in which every condition counts" } }
+                    tr.faint {
+                        td data-name="Size" { (list.size) }
+                        td.text colspan="5" { "no rule of this size is a candidate" }
+                    }
                 }
             } }
         }
         @if result.folds > 0 {
             p.small {
-                "The shaded rule is recommended: the smallest that does about as well on unseen rows as "
-                "any. Unseen scores are those of each fold’s own best rule."
-                @if result.data.test_rows == 0 { " The score at the top of the page also pays for choosing the size." }
+                "The shaded rule is recommended: the smallest that does about as well on unseen "
+                "rows as any. Unseen scores are those of each fold’s own best rule."
+                @if result.data.test_rows == 0 {
+                    " The score at the top of the page also pays for choosing the size."
+                }
             }
         }
     }
@@ -167,8 +188,13 @@ fn classes(metric: Metric, outcomes: &[Outcome]) -> Markup {
                 td.text { b { (of.positive) } }
                 td.n data-name="Rows" { (grouped(of.events)) }
                 td.n data-name="Baseline" { (score(metric, of.baseline)) }
-                td.n data-name="Training" { (of.recommended.as_ref().map_or("no rule".into(), |rule| score(metric, rule.score))) }
-                td.n data-name="Unseen" { (of.held_out.map_or("not tested".into(), |of| estimate(metric, &of))) }
+                td.n data-name="Training" {
+                    @if let Some(rule) = &of.recommended { (score(metric, rule.score)) }
+                    @else { "no rule" }
+                }
+                td.n data-name="Unseen" {
+                    (of.held_out.map_or("not tested".into(), |of| estimate(metric, &of)))
+                }
             } } }
         }
     }
@@ -180,7 +206,7 @@ fn compared(result: &RulesResult, outcome: &Outcome) -> Markup {
         let unseen = outcome.performance.as_ref().zip(typed.performance.as_ref()).zip(typed.lead);
         let (lines, finding) = match unseen {
             Some(((own, other), by)) => (
-                [("New rule", own), ("This one", other)]
+                [("New rule", own), ("Given rule", other)]
                     .map(|(name, of)| Interval::new(name, signed_estimate(metric, &of.score))),
                 format!(
                     "On {}, the new rule {} in {metric}{}.",
@@ -192,7 +218,7 @@ fn compared(result: &RulesResult, outcome: &Outcome) -> Markup {
             None => (
                 [
                     ("New rule", outcome.recommended.as_ref().map_or(0.0, |rule| rule.score)),
-                    ("This one", typed.rule.score),
+                    ("Given rule", typed.rule.score),
                 ]
                 .map(|(name, score)| Interval::reference(name, signed(metric, score))),
                 format!("This is {metric} on the training rows, which favours the new rule."),
@@ -206,5 +232,7 @@ fn compared(result: &RulesResult, outcome: &Outcome) -> Markup {
         }
     };
     let body = html! { @for typed in &outcome.compared { (one(typed)) } };
-    html! { @if !outcome.compared.is_empty() { (section("Against the rule that you gave", "", &body)) } }
+    html! {
+        @if !outcome.compared.is_empty() { (section("Against the rule that you gave", "", &body)) }
+    }
 }

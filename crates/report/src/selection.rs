@@ -12,6 +12,7 @@ use crate::words::{Standing, estimate, feature_name, first_few};
 /// How many columns are on show, and how many the page holds.
 const SHOWN: usize = 20;
 const HELD: usize = 500;
+const NAMED: usize = 12;
 const SUBSTITUTES: usize = 3;
 
 pub fn page(result: &SelectResult) -> Page {
@@ -22,13 +23,16 @@ pub fn page(result: &SelectResult) -> Page {
 
 pub fn overview(result: &SelectResult) -> Markup {
     let (kept, all) = (grouped(result.features.len()), many(result.data.columns, "column"));
-    let names = first_few(result.features.iter().map(|of| of.name.as_str()), 6);
+    let names = first_few(result.features.iter().map(|of| of.name.as_str()), NAMED);
     let summary = match (&result.reason, result.options.selection.size) {
         (Some(reason), _) => verdict(
             Tone::Doubtful,
             "No column passed",
             &html! {
-                p { (reason) @if !result.features.is_empty() { " The strongest " (kept) " went on instead." } }
+                p {
+                    (reason)
+                    @if !result.features.is_empty() { " The strongest " (kept) " went on instead." }
+                }
             },
         ),
         (None, Some(_)) => verdict(
@@ -104,8 +108,7 @@ pub fn columns(result: &SelectResult) -> Markup {
     if features.iter().any(|of| of.stability.is_some()) {
         let family = if options.size.is_some() { " or a substitute" } else { "" };
         lead += &format!(
-            " Stability is the share of {} random halves of the rows that keep it{family}, and is \
-             the better guide to another sample.",
+            " Stability is the share of {} random halves of the rows that keep it{family}.",
             options.resamples
         );
     }
@@ -115,7 +118,11 @@ pub fn columns(result: &SelectResult) -> Markup {
             details {
                 summary { (grouped(rest.len())) " more" }
                 (table(result, &rest[..rest.len().min(HELD - SHOWN)]))
-                @if features.len() > HELD { p.small { "The page holds the first " (HELD) "; --json and --out have them all." } }
+                @if features.len() > HELD {
+                    p.small {
+                        "The page holds the first " (HELD) "; --json and --out have them all."
+                    }
+                }
             }
         }
     };
@@ -126,17 +133,31 @@ fn table(result: &SelectResult, features: &[Feature]) -> Markup {
     let is_stable = features.iter().any(|of| of.stability.is_some());
     html! {
         table.features {
-            thead { tr { th { "Column" } th { "Correlation" } th { "Confidence" } @if is_stable { th { "Stability" } } } }
+            thead {
+                tr {
+                    th { "Column" } th { "Correlation" } th { "Confidence" }
+                    @if is_stable { th { "Stability" } }
+                }
+            }
             tbody { @for of in features { tr {
                 th {
                     (feature_name(of))
                     @if !of.substitutes.is_empty() {
-                        small { "or " (first_few(of.substitutes.iter().map(|other| other.name.as_str()), SUBSTITUTES)) }
+                        small {
+                            "or "
+                            @let names = of.substitutes.iter().map(|other| other.name.as_str());
+                            (first_few(names, SUBSTITUTES))
+                        }
                     }
                 }
                 td {
-                    b.high[of.correlation > 0.0].low[of.correlation < 0.0] { (format!("{:+.2}", of.correlation)) }
-                    " " small { "with " (of.class.as_ref().unwrap_or(&result.target)) }
+                    b.high[of.correlation > 0.0].low[of.correlation < 0.0] {
+                        (format!("{:+.2}", of.correlation))
+                    }
+                    " "
+                    small {
+                        "with " (result.target) @if let Some(class) = &of.class { " = " (class) }
+                    }
                 }
                 td { (bar(of.confidence)) }
                 @if is_stable { td { @if let Some(share) = of.stability { (bar(share)) } } }

@@ -5,7 +5,8 @@ use thumbrule::{
     Counts, Estimate, Feature, Metric, Performance, Rule, Telling, Value, format_number,
 };
 
-/// A gain is slight if it closes less than this share of the gap to a perfect score.
+/// A gain is slight if it closes less than this share of the gap to a perfect score, and
+/// does not double the baseline either, as a useful rule for a rare event does.
 const SLIGHT: f64 = 0.1;
 
 /// "1 row" or "2 rows".
@@ -24,6 +25,14 @@ pub fn count(count: f64) -> String {
     format!("{count:.*}", usize::from(count.fract() != 0.0))
 }
 
+/// A whole number with its thousands marked.
+pub fn grouped(count: usize) -> String {
+    match count / 1000 {
+        0 => count.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), count % 1000),
+    }
+}
+
 /// "2.1 billion".
 pub fn in_words(count: f64) -> String {
     let names = ["million", "billion", "trillion"];
@@ -33,7 +42,7 @@ pub fn in_words(count: f64) -> String {
     match (0..names.len()).rev().find_map(large) {
         Some((1000.0.., _)) => format!("{count:.1e}"),
         Some((count, name)) => format!("{count:.*} {name}", usize::from(count < 10.0)),
-        None => count.to_string(),
+        None => grouped(count as usize),
     }
 }
 
@@ -107,26 +116,37 @@ pub enum Standing {
 }
 
 impl Standing {
-    /// Of a gain over the baseline, where a perfect score would gain `room`.
-    fn of_gain(gain: f64, low: f64, room: f64) -> Self {
+    /// `low` is the lower end of the gain's interval.
+    fn of_gain(gain: f64, low: f64, baseline: f64, perfect: f64) -> Self {
+        let doubles = baseline > 0.0 && gain >= baseline;
         match (gain > 0.0, low > 0.0) {
             (false, _) => Self::NoBetter,
             (true, false) => Self::Unclear,
-            _ if gain < SLIGHT * room => Self::Barely,
+            _ if gain < SLIGHT * (perfect - baseline) && !doubles => Self::Barely,
             _ => Self::Better,
         }
     }
 
+    fn of_counts(metric: Metric, counts: &Counts, low: f64) -> Self {
+        let Counts { tp, fp, fn_, tn } = *counts;
+        let perfect = metric.score(&Counts { tp: tp + fn_, tn: tn + fp, ..Counts::default() });
+        let baseline = metric.baseline(counts);
+        Self::of_gain(metric.score(counts) - baseline, low, baseline, perfect)
+    }
+
     /// Of yes/no answers.
     pub fn of_rule(metric: Metric, of: &Performance) -> Self {
-        let Counts { tp, fp, fn_, tn } = of.counts;
-        let perfect = metric.score(&Counts { tp: tp + fn_, tn: tn + fp, ..Counts::default() });
-        Self::of_gain(of.gain.score, of.gain.low, perfect - of.baseline)
+        Self::of_counts(metric, &of.counts, of.gain.low)
+    }
+
+    /// The best that can be said of yes/no answers on their own training rows.
+    pub fn at_best(metric: Metric, counts: &Counts) -> Self {
+        Self::of_counts(metric, counts, f64::INFINITY)
     }
 
     /// Of a score that is at best 1, such as accuracy.
     pub fn of_score(score: &Estimate, baseline: f64) -> Self {
-        Self::of_gain(score.score - baseline, score.low - baseline, 1.0 - baseline)
+        Self::of_gain(score.score - baseline, score.low - baseline, baseline, 1.0)
     }
 
     /// Of answers that name a class.
@@ -159,7 +179,11 @@ pub fn value(value: &Value, digits: usize) -> String {
 }
 
 /// A pattern's value and the whole table's, with as many digits as it takes to tell them apart.
+/// A level comes with its share of each.
 pub fn contrast(of: &Telling) -> [String; 2] {
+    if let (Value::Level(level), Some([own, all])) = (&of.value, of.shares) {
+        return [format!("{level} {}", percent(own)), percent(all)];
+    }
     let digits = match (&of.value, &of.overall) {
         (Value::Number(own), Value::Number(all)) => (own.abs() / (own - all).abs()).log10().ceil(),
         _ => 0.0,
@@ -191,5 +215,6 @@ mod tests {
         assert_eq!(standing(0.7, 0.6), Standing::Better);
         assert_eq!(standing(0.7, 0.5), Standing::Unclear);
         assert_eq!(standing(0.56, 0.5), Standing::NoBetter);
+        assert_eq!(Standing::of_gain(0.08, 0.05, 0.002, 1.0), Standing::Better);
     }
 }

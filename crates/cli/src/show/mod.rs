@@ -12,6 +12,7 @@ pub use evaluation::evaluation;
 pub use patterns::{PATTERNS, patterns};
 pub use rules::rules;
 pub use selection::{discovery, selection};
+pub use thumbrule_report::words::counted;
 
 /// The width of the labels in a block of facts.
 const LABEL_WIDTH: usize = 15;
@@ -19,11 +20,6 @@ const LABEL_WIDTH: usize = 15;
 /// A file's name without its folder, so that output is the same wherever the file lies.
 pub fn file_name(path: &str) -> String {
     Path::new(path).file_name().map_or(path.into(), |name| name.to_string_lossy().into_owned())
-}
-
-/// "1 row" or "2 rows".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The parts of a screen that are not empty, with a line between them.

@@ -1,8 +1,7 @@
-use thumbrule::{
-    Metric, Outlier, Pattern, PatternsResult, Telling, TreeScore, Value, format_number,
-};
+use thumbrule::{Metric, Outlier, Pattern, PatternsResult, Telling, TreeScore, Value};
+use thumbrule_report::words::{contrast, value};
 
-use super::figures::{class_score, estimate, percent};
+use super::figures::{class_score, estimate};
 use super::{counted, fact, grid};
 
 /// How many patterns and outliers are printed unless the user says otherwise.
@@ -78,30 +77,9 @@ fn listing(result: &PatternsResult, first: &[&str], lines: Vec<(Vec<String>, &Pa
     grid(&header, lines.into_iter().map(line))
 }
 
-/// With as many digits as it takes to show the difference.
 fn telling(of: &Telling) -> String {
-    if let (Value::Level(level), Some([own, all])) = (&of.value, of.shares) {
-        return format!("{} {level} {} ({})", of.column, percent(own), percent(all));
-    }
-    let digits = match (&of.value, &of.overall) {
-        (Value::Number(own), Value::Number(all)) => (own.abs() / (own - all).abs()).log10().ceil(),
-        _ => 0.0,
-    };
-    let [own, all] =
-        [&of.value, &of.overall].map(|one| value(one, digits.clamp(1.0, 15.0) as usize + 2));
+    let [own, all] = contrast(of);
     format!("{} {own} ({all})", of.column)
-}
-
-fn value(value: &Value, digits: usize) -> String {
-    match value {
-        Value::Number(number) => {
-            let rounded = format!("{number:.*e}", digits - 1).parse().unwrap_or(*number);
-            let is_whole = number.abs() >= 10_f64.powi(digits as i32) && number.abs() < 1e15;
-            format_number(if is_whole { number.round() } else { rounded })
-        }
-        Value::Level(level) => level.clone(),
-        Value::Blank => "blank".into(),
-    }
 }
 
 fn tree_score(of: &TreeScore) -> Vec<String> {

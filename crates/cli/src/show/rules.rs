@@ -1,4 +1,5 @@
 use thumbrule::{Comparison, Metric, Outcome, RuleSummary, RulesResult, SearchSummary, SizeResult};
+use thumbrule_report::words::{self, in_words};
 
 use super::figures::{self, percent, score};
 use super::{counted, fact, grid};
@@ -100,12 +101,9 @@ fn comparison(metric: Metric, typed: &Comparison) -> Vec<String> {
     let verdict = match typed.performance.as_ref().zip(typed.lead) {
         None => format!("{metric} {} on the same rows", score(metric, typed.rule.score)),
         Some((performance, lead)) => format!(
-            "{metric} {} on the same rows; the new rule {} by {:.3} ({:.3} to {:.3})",
+            "{metric} {} on the same rows; the new rule {}",
             figures::estimate(metric, &performance.score),
-            if lead.score < 0.0 { "trails" } else { "leads" },
-            lead.score.abs(),
-            if lead.score < 0.0 { -lead.high } else { lead.low },
-            if lead.score < 0.0 { -lead.low } else { lead.high },
+            words::lead(lead),
         ),
     };
     vec![typed.rule.text.to_string(), verdict]
@@ -179,18 +177,6 @@ fn search(result: &RulesResult, outcomes: &[&Outcome]) -> Vec<String> {
             .push(format!("the folds used the quick search beyond {}", counted(size, "condition")));
     }
     lines
-}
-
-fn in_words(count: f64) -> String {
-    let names = ["million", "billion", "trillion"];
-    let large = |at: usize| {
-        Some((count / 1e3_f64.powi(at as i32 + 2), names[at])).filter(|(n, _)| *n >= 1.0)
-    };
-    match (0..names.len()).rev().find_map(large) {
-        Some((1000.0.., _)) => format!("{count:.1e}"),
-        Some((count, name)) => format!("{count:.*} {name}", usize::from(count < 10.0)),
-        None => count.to_string(),
-    }
 }
 
 fn sizes(result: &RulesResult, outcome: &Outcome) -> String {

@@ -1,4 +1,5 @@
 use thumbrule::{BeforeAndAfter, Discovery, Feature, Metric, SelectResult, Verdict};
+use thumbrule_report::words::{feature_name, first_few};
 
 use super::figures::{estimate, percent};
 use super::{blocks, counted, fact, grid, patterns, rules};
@@ -73,11 +74,10 @@ fn columns_table(result: &SelectResult, title: &str, features: &[Feature]) -> St
         _ => format!("r with {}", result.target),
     };
     let line = |feature: &Feature| {
-        let level = feature.level.as_ref().map(|level| format!(" = {level}")).unwrap_or_default();
         let class = feature.class.as_ref().filter(|_| !has_one_class);
         let class = class.map(|class| format!(" for {class}")).unwrap_or_default();
         let mut cells = vec![
-            format!("{}{level}", feature.name),
+            feature_name(feature),
             format!("{:+.2}{class}", feature.correlation),
             percent(feature.confidence),
         ];
@@ -92,12 +92,7 @@ fn columns_table(result: &SelectResult, title: &str, features: &[Feature]) -> St
 }
 
 fn substitutes(feature: &Feature) -> String {
-    let shown = feature.substitutes.iter().take(SUBSTITUTES).map(|other| other.name.as_str());
-    let shown = shown.collect::<Vec<_>>().join(", ");
-    match feature.substitutes.len().saturating_sub(SUBSTITUTES) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
+    first_few(feature.substitutes.iter().map(|other| other.name.as_str()), SUBSTITUTES)
 }
 
 fn evidence(result: &SelectResult) -> String {

@@ -73,14 +73,17 @@ pub fn alternatives(metric: Metric, outcome: &Outcome) -> Markup {
                     li hidden[at >= GROUPS] {
                         (line(&group[0]))
                         details hidden[group.len() == 1] {
-                            summary { span { (group.len() - 1) } " more with much the same columns" }
+                            summary {
+                                span { (group.len() - 1) } " more with much the same columns"
+                            }
                             @for member in &group[1..] { (line(member)) }
                         }
                     }
                 }
             }
             p.hint hidden {
-                span {} " To search and validate without them, run again with " code {} "."
+                span {} " To search and validate without the switched columns, run again with "
+                code {} "."
             }
         }
     }

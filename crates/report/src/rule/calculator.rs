@@ -61,7 +61,8 @@ fn choices<'a>(model: &'a RulesModel, input: &'a Input) -> Option<Vec<&'a str>> 
 fn program(model: &RulesModel) -> String {
     let step = |step: &thumbrule::ClassRule| {
         let (rule, derived) = (step.rule.rule(), step.rule.derived());
-        json!({ "label": step.label, "claim": claim(model, &step.label), "rule": rule, "derived": derived })
+        let claim = claim(model, &step.label);
+        json!({ "label": step.label, "claim": claim, "rule": rule, "derived": derived })
     };
     let inputs = model.inputs.columns.iter().zip(model.inputs.sources()).map(|(input, source)| {
         json!({ "name": input.name, "levels": choices(model, input), "codes": source.codes })
@@ -141,13 +142,18 @@ fn card(model: &RulesModel, rates: Rates) -> Markup {
             (card_title("Every way to answer"))
             .scroll { table {
                 thead { tr {
-                    @for place in 0..patterns[0].1.met.len() { th.tick { span.letter { (letter(place)) } } }
+                    @for place in 0..patterns[0].1.met.len() {
+                        th.tick { span.letter { (letter(place)) } }
+                    }
                     th { "Predict" } th.n { "Rows" } th { "Observed rate" }
                 } }
                 tbody {
                     @for (bits, of) in patterns {
-                        tr.flagged[of.yes] data-key=(bits) data-rate=(rate_sentence(of, &event, rates)) {
-                            @for &met in &of.met { td.tick.met[met] { (if met { "yes" } else { "no" }) } }
+                        tr.flagged[of.yes] data-key=(bits)
+                            data-rate=(rate_sentence(of, &event, rates)) {
+                            @for &met in &of.met {
+                                td.tick.met[met] { (if met { "yes" } else { "no" }) }
+                            }
                             td.answer { (if of.yes { label } else { &model.default }) }
                             @if let Some(rate) = rate(of, rates) {
                                 td.n { (grouped(of.rows)) } td { (bar(rate)) }
@@ -159,7 +165,8 @@ fn card(model: &RulesModel, rates: Rates) -> Markup {
                 }
             } }
             p.small {
-                "The rate is the " @if rates.weighted { "weighted " } "share with " (event) " among the "
+                "The rate is the " @if rates.weighted { "weighted " } "share with " (event)
+                " among the "
                 (rates.rows) "."
             }
         }
@@ -177,15 +184,23 @@ fn list_card(model: &RulesModel) -> Markup {
                 tbody {
                     @for (step, (rule, label, shares)) in steps.enumerate() {
                         @let share = shares[model.class_of(label).unwrap_or(0)];
-                        tr data-key=(step) data-rate={ "Right for about " (percent(share)) " of the training rows that this line decided." } {
-                            td { @if let Some(rule) = rule { code { (rule) } } @else { "otherwise" } }
+                        tr data-key=(step) data-rate={
+                            "Right for about " (percent(share))
+                            " of the training rows that this line decided."
+                        } {
+                            td {
+                                @if let Some(rule) = rule { code { (rule) } } @else { "otherwise" }
+                            }
                             td.answer { (label) }
                             td { (bar(share)) }
                         }
                     }
                 }
             }
-            p.small { "Shares are of the training rows that each line decided, smoothed so that a few rows never give 100%." }
+            p.small {
+                "Shares are of the training rows that each line decided, smoothed so that a few "
+                "rows never give 100%."
+            }
         }
     }
 }

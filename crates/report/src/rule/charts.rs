@@ -93,7 +93,8 @@ pub fn stability(outcome: &Outcome) -> Markup {
             points.extend((now > before).then_some([(x, before), (x, now)]).into_iter().flatten());
         }
         points.push((end, within(end)));
-        let name = if *size == 1 { "1 condition".into() } else { size.to_string() };
+        let name =
+            if *size == curves[0].0 { counted(*size, "condition") } else { size.to_string() };
         chart.line(&format!("size-{size}"), &name, points);
     }
     let caption = format!(
@@ -127,8 +128,8 @@ pub fn decision_curve(of: &Performance, compared: &[Comparison], rows: Rows) -> 
     chart.line("main", "This rule", curve(of.counts));
     let caption = match useful {
         Some((from, to)) => format!(
-            "On {}, the rule beats flagging everyone or no one if you would act at a risk between \
-             {} and {}.",
+            "On {}, the rule scores above flagging everyone or no one if you would act at a risk \
+             between {} and {}. A narrow lead may be chance.",
             rows.name,
             percent(from),
             percent(to)
@@ -177,5 +178,9 @@ pub fn recurrence(outcome: &Outcome) -> Markup {
     };
     let caption = "Each fold searched afresh; this is how often its rule used a column. The \
                    recommended rule’s own are in colour.";
-    html! { @if !outcome.recurrence.is_empty() { (figure("Columns that keep coming back", &table, caption)) } }
+    html! {
+        @if !outcome.recurrence.is_empty() {
+            (figure("Columns that keep coming back", &table, caption))
+        }
+    }
 }

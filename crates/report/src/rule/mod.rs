@@ -15,9 +15,11 @@ use crate::words::Standing;
 /// The top of a page: the rule beside its verdicts, under a warning if it is of no use.
 pub fn top(model: &RulesModel, standing: Option<Standing>, verdicts: &Markup) -> Markup {
     let warning = standing.and_then(Standing::warning);
+    let is_slight = standing == Some(Standing::Barely);
+    let advice = if is_slight { "This rule adds little." } else { "Do not rely on this rule." };
     html! {
         @if let Some(warning) = warning {
-            p.alarm { b { "Do not rely on this rule." } " " (warning) " than giving everyone the same answer." }
+            p.alarm { b { (advice) } " " (warning) " than giving everyone the same answer." }
         }
         .top.weak[warning.is_some()] {
             (statement::statement(model))

@@ -57,7 +57,8 @@ fn crowd(title: &str, lots: &[Lot], total: usize) -> Markup {
                 @for lot in lots() {
                     span {
                         (person(lot.class))
-                        b { @if lot.figures == 0 { "under 1" } @else { (lot.figures) } } " " (lot.name)
+                        b { @if lot.figures == 0 { "under 1" } @else { (lot.figures) } } " "
+                        (lot.name)
                     }
                 }
             }
@@ -65,11 +66,8 @@ fn crowd(title: &str, lots: &[Lot], total: usize) -> Markup {
     }
 }
 
-fn framed(total: usize, rows: Rows, crowds: &Markup, figures: &Markup) -> Markup {
-    let lead = format!(
-        "Measured on {}. Each figure is one person, or whatever a row stands for.",
-        rows.name
-    );
+fn framed(total: usize, rows: Rows, colours: &str, crowds: &Markup, figures: &Markup) -> Markup {
+    let lead = format!("Measured on {}, taking each row as a person. {colours}", rows.name);
     let body = html! { .pair.people { div { (crowds) } div { (figures) } } };
     section(&format!("What happens to {} people", grouped(total)), &lead, &body)
 }
@@ -80,7 +78,7 @@ fn unanswered(answered: f64, coverage: f64) -> f64 {
 }
 
 /// `event` and `other` are the two labels as statements.
-pub fn of_rule(of: &Performance, [event, other]: [&str; 2], rows: Rows) -> Markup {
+pub fn of_rule(of: &Performance, [event, other]: [&str; 2], rows: Rows, weighted: bool) -> Markup {
     let Counts { tp, fp, fn_, tn } = of.counts;
     let total = if tp + fn_ < RARE * of.counts.total() { 1000 } else { 100 };
     let kinds = [
@@ -99,11 +97,15 @@ pub fn of_rule(of: &Performance, [event, other]: [&str; 2], rows: Rows) -> Marku
     framed(
         total,
         rows,
+        &format!("Red figures have {event}. Hollow ones get the wrong answer."),
         &crowds,
         &html! {
             (shares(of))
             table.counts {
-                thead { tr { th { "Rows" } th.n.event { (event) } th.n { (other) } } }
+                thead { tr {
+                    th { (if weighted { "Weight" } else { "Rows" }) }
+                    th.n.event { (event) } th.n { (other) }
+                } }
                 tbody {
                     tr { th { "Flagged" } td.n { (count(tp)) } td.n { (count(fp)) } }
                     tr { th { "Cleared" } td.n { (count(fn_)) } td.n { (count(tn)) } }
@@ -122,8 +124,10 @@ fn shares(of: &Performance) -> Markup {
     ];
     let line = |(name, meaning, share): (&str, &str, Option<Estimate>)| {
         let estimate = share?;
-        let (low, high) = (100.0 * estimate.low, 100.0 * estimate.high);
-        let text = format!("{} ({low:.0}–{high:.0})", percent(estimate.score));
+        let (score, low, high) =
+            (percent(estimate.score), 100.0 * estimate.low, 100.0 * estimate.high);
+        let decimals = usize::from(score.contains('.'));
+        let text = format!("{score} ({low:.decimals$}–{high:.decimals$})");
         let name = html! { b { (name) } small { (meaning) } };
         Some(Interval { name, estimate, text, is_reference: false })
     };
@@ -146,7 +150,7 @@ pub fn of_classes(of: &ClassScore, labels: &[String], rows: Rows) -> Markup {
         (crowd("The rules answer", &lots[..2], 100))
         (crowd("They have no answer for", &lots[2..], 100))
     };
-    framed(100, rows, &crowds, &confusion(of, labels))
+    framed(100, rows, "Hollow ones get the wrong answer.", &crowds, &confusion(of, labels))
 }
 
 fn confusion(of: &ClassScore, labels: &[String]) -> Markup {
@@ -160,7 +164,9 @@ fn confusion(of: &ClassScore, labels: &[String]) -> Markup {
                         tr {
                             th { (label) }
                             @for (given, &weight) in answers.iter().enumerate() {
-                                td.n.hit[given == class].miss[given != class && weight > 0.0] { (count(weight)) }
+                                td.n.hit[given == class].miss[given != class && weight > 0.0] {
+                                    (count(weight))
+                                }
                             }
                         }
                     }

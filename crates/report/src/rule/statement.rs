@@ -25,7 +25,7 @@ pub fn statement(model: &RulesModel) -> Markup {
                 @let (heading, parts) = requirement(step.rule.rule());
                 p.say {
                     (if line == 0 { "Predict " } else { "If not, predict " })
-                    mark { (claim(model, &step.label)) } " when " b { (heading) } ":"
+                    mark { (claim(model, &step.label)) } " " span { "when " b { (heading) } ":" }
                 }
                 (list(parts, &mut place))
                 (definitions(&step.rule))
@@ -50,7 +50,10 @@ fn list(parts: &[Rule], place: &mut usize) -> Markup {
         ul.conditions {
             @for part in parts {
                 @if let Rule::Condition(of) = part {
-                    li { span.letter { (letter(std::mem::replace(place, *place + 1))) } " " (condition(of)) }
+                    li {
+                        span.letter { (letter(std::mem::replace(place, *place + 1))) } " "
+                        (condition(of))
+                    }
                 } @else {
                     @let (heading, parts) = requirement(part);
                     li.nested { b { (heading) ":" } (list(parts, place)) }

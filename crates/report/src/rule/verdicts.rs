@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use thumbrule::validation::ClassScore;
-use thumbrule::{Estimate, Metric, Outcome, Performance, RulesResult};
+use thumbrule::{Counts, Estimate, Metric, Outcome, Performance, RulesResult};
 
 use crate::page::{Interval, Tone, capitalised, intervals, many, verdict};
 use crate::words::{
@@ -37,17 +37,18 @@ pub fn proof(result: &RulesResult, shortlist: Option<usize>) -> Markup {
         counted(options.cuts, "cut"),
     );
     let best = match result.outcomes.len() {
-        _ if result.model.rules.is_empty() => "None is a candidate",
-        1 => "None of its size scores higher on the training rows",
-        _ => "For each class, none of the same size scores higher on the training rows",
+        1 => "No eligible rule of this size scores higher on the training rows",
+        _ => {
+            "No eligible rule of the same size scores higher for its class on the training rows; \
+             the list as a whole is not covered"
+        }
     };
     let (tone, title, text) = if outcomes().all(|outcome| outcome.proven) {
-        let title = if result.model.rules.is_empty() {
-            "Every rule was ruled out"
-        } else {
-            "Proven best among these rules"
-        };
-        (Tone::Good, title, format!("The proof covers all {scope}. {best}."))
+        (
+            Tone::Good,
+            "Proven best among these rules",
+            format!("The proof covers all {scope}. {best}."),
+        )
     } else if outcomes().all(is_proven) {
         let text = format!("{best}. Larger sizes, out of {scope}, were searched without a proof.");
         (Tone::Good, "Proven best of its size", text)
@@ -65,7 +66,8 @@ pub fn proof(result: &RulesResult, shortlist: Option<usize>) -> Markup {
             p {
                 (text)
                 @if let Some(shortlist) = shortlist {
-                    " The search had a shortlist of " b { (shortlist) " of the " (many(result.data.columns, "column")) }
+                    " The search had a shortlist of "
+                    b { (shortlist) " of the " (many(result.data.columns, "column")) }
                     "; any proof covers those alone."
                 }
             }
@@ -73,14 +75,21 @@ pub fn proof(result: &RulesResult, shortlist: Option<usize>) -> Markup {
     )
 }
 
-pub fn untested() -> Markup {
+/// `training` is the 2 × 2 table of a lone rule.
+pub fn untested(metric: Metric, training: Option<&Counts>) -> Markup {
+    let line = |name, score| Interval::reference(name, signed(metric, score));
     verdict(
         Tone::Doubtful,
         "Not tested on unseen rows",
         &html! {
             p {
-                "Every figure here is from the training rows. The best of many rules looks good even "
-                "on pure noise, so these figures are not evidence."
+                "Every figure here is from the training rows. The best of many rules looks good "
+                "even on pure noise, so its " (metric) " is not evidence."
+            }
+            @if let Some(counts) = training {
+                @let constant = constant_answer(metric.prefers_yes(counts));
+                @let baseline = line(constant, metric.baseline(counts));
+                (intervals(&[line("In training", metric.score(counts)), baseline], scale(metric)))
             }
         },
     )

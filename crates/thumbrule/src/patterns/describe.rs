@@ -86,6 +86,8 @@ pub struct Telling {
     pub value: Value,
     /// The whole table's.
     pub overall: Value,
+    /// The number of the pattern's rows in which the column is not blank.
+    pub known: usize,
     /// In a category, the share of `value` among the pattern's known cells, and the table's.
     pub shares: Option<[f64; 2]>,
     /// The difference, in standard deviations. For a level it is that of its share.
@@ -108,7 +110,8 @@ pub struct Outlier {
 pub struct HeatMap {
     /// Their telling columns.
     pub columns: Vec<String>,
-    /// For each pattern and each of those columns, its value and [`Telling::effect`].
+    /// For each pattern and each of those columns, its value and [`Telling::effect`]. A value
+    /// that fewer than five rows have known is left blank.
     pub cells: Vec<Vec<(Value, f64)>>,
 }
 
@@ -203,6 +206,10 @@ fn telling(table: &Table, sets: &[&[u32]], contrasts: &[Vec<Contrast>]) -> Vec<V
     contrasts.iter().map(|contrasts| contrasts.iter().filter_map(&mut next).collect()).collect()
 }
 
+fn known_cells(column: &Column, rows: &[u32]) -> usize {
+    rows.iter().filter(|&&row| !column.is_blank(row as usize)).count()
+}
+
 /// What `column` says of each set of rows.
 fn told(column: &Column, sets: &[&[u32]]) -> Vec<Telling> {
     let everyone: Vec<u32> = (0..column.rows() as u32).collect();
@@ -225,6 +232,7 @@ fn told(column: &Column, sets: &[&[u32]]) -> Vec<Telling> {
         column: column.name().to_owned(),
         value,
         overall: overall.clone(),
+        known: known_cells(column, rows),
         shares: shares(rows),
         effect,
     };
@@ -264,7 +272,10 @@ fn heat_map(table: &Table, sets: &[&[u32]], contrasts: &[Vec<Contrast>]) -> Heat
         let column = &table.columns()[position];
         map.columns.push(column.name().to_owned());
         let cells = map.cells.iter_mut().zip(typical_values(column, &sets[..count]));
-        cells.for_each(|(row, cell)| row.push(cell));
+        for ((row, cell), rows) in cells.zip(sets) {
+            let is_shareable = known_cells(column, rows) >= SHAREABLE_ROWS;
+            row.push(if is_shareable { cell } else { (Value::Blank, 0.0) });
+        }
     }
     map
 }

@@ -1,15 +1,18 @@
 //! A methods section that could go into a paper.
 
+mod search;
+
 use maud::{Markup, html};
 use serde::Serialize;
 use thumbrule::data::DataSummary;
 use thumbrule::{
-    DataOptions, Discovery, Evaluation, Missing, PatternsResult, RulesResult, SelectResult,
+    DataOptions, Discovery, Evaluation, Metric, PatternsResult, RulesResult, SelectResult,
     ValidationOptions,
 };
 
 use crate::page::{many, section};
-use crate::words::{counted, first_few, in_words, percent};
+use crate::words::{counted, first_few, percent};
+use search::{rule_validation, search};
 
 const NAMED: usize = 10;
 /// Longer options are mostly a list of columns, and would only swell the page.
@@ -57,6 +60,16 @@ fn data(of: &DataSummary, options: &DataOptions, version: &str) -> Vec<String> {
     text.extend(lists.map(|(before, list, after)| format!("{before} {}{after}.", names(list))));
     text.extend(options.weight.as_ref().map(|weight| format!("Rows were weighted by {weight}.")));
     text
+}
+
+fn metric(metric: Metric) -> String {
+    match metric {
+        Metric::Cost { false_alarm, miss } => {
+            format!("{metric} ({false_alarm} for a false alarm, {miss} for a miss)")
+        }
+        Metric::NetBenefit { threshold } => format!("{metric} at a threshold of {threshold}"),
+        _ => metric.to_string(),
+    }
 }
 
 fn blanks(omit: bool) -> String {
@@ -118,111 +131,11 @@ fn validation(
     text
 }
 
-fn limits(result: &RulesResult) -> Option<String> {
-    let search = &result.options.search;
-    let shares = [
-        ("sensitivity of at least", search.floors.min_sensitivity),
-        ("specificity of at least", search.floors.min_specificity),
-        ("precision of at least", search.floors.min_precision),
-        ("a flagged share of at most", search.floors.max_flagged),
-        (
-            "coverage of at least",
-            match search.missing {
-                Missing::Omit { min_coverage } => Some(min_coverage),
-                Missing::NotMet => None,
-            },
-        ),
-    ];
-    let mut limits: Vec<String> =
-        shares.iter().filter_map(|(name, share)| Some(format!("{name} {}", (*share)?))).collect();
-    limits.extend(
-        (!search.required.is_empty()).then(|| format!("the use of {}", names(&search.required))),
-    );
-    let directed = Vec::from_iter(search.directions.keys().cloned());
-    limits.extend(
-        (!directed.is_empty()).then(|| format!("a fixed direction for {}", names(&directed))),
-    );
-    limits.extend(search.budget.map(|budget| format!("a measuring cost of at most {budget}")));
-    (!limits.is_empty()).then(|| format!("On the training rows we required {}.", limits.join("; ")))
-}
-
-fn search(result: &RulesResult) -> Vec<String> {
-    let (options, all) = (&result.options.search, || result.outcomes.iter().map(|of| &of.search));
-    let event = match result.outcomes.as_slice() {
-        [only] => only.event.clone(),
-        _ => format!("each class of {} against the rest", result.target),
-    };
-    let mut text = vec![format!(
-        "We searched for rules of up to {} (Human Knowledge Models), joined by AND, OR and “at \
-         least k of”, that best predict {event} by the metric {}. Each numeric column had up to {} \
-         at rounded, class-balanced quantiles{}. A rule was a candidate only if each of its \
-         conditions improved its score.",
-        counted(options.max_conditions, "condition"),
-        options.metric.name(),
-        counted(options.cuts, "cut"),
-        if options.own_cuts.is_empty() { "" } else { ", unless we gave its cuts" },
-    )];
-    let derived = Vec::from_iter(all().flat_map(|of| of.derived.iter().cloned()));
-    text.extend(
-        (!derived.is_empty()).then(|| format!("Derived columns were {}.", names(&derived))),
-    );
-    text.extend(limits(result));
-    text.push(blanks(result.model.omit_missing));
-    text.push(match all().map(|of| of.proven_up_to).min().unwrap_or(0) {
-        _ if result.outcomes.iter().all(|of| of.proven) => format!(
-            "The search was exact: the best rule of each size is the one that trying all {} rules \
-             would give. That proof is about the training rows and these cuts only.",
-            in_words(all().map(|of| of.rules).sum())
-        ),
-        0 => "The search was not exhaustive, so no rule is proven best.".into(),
-        size => format!(
-            "The search was exact up to {}, on the training rows and these cuts; larger rules are \
-             the best that a greedy search found.",
-            counted(size, "condition")
-        ),
-    });
-    text.extend(result.stop.map(|_| "The run was stopped before its end.".to_owned()));
-    text.extend(result.model.classes.event.is_none().then(|| {
-        "The rules were joined into a list, the most precise first, with the commonest remaining \
-         class as the default."
-            .to_owned()
-    }));
-    text
-}
-
-fn rule_validation(result: &RulesResult, steps: &str) -> Vec<String> {
-    let options = ValidationOptions { folds: result.folds, ..result.options.validation };
-    let mut text = validation(&options, &result.options.data, &result.data, steps);
-    if result.folds > 0 {
-        text.push(
-            "We recommend the smallest size whose held-out score is within one paired standard \
-             error of the best."
-                .into(),
-        );
-        text.extend((result.data.test_rows == 0).then(|| {
-            "The headline figures pool the folds, each at the size that the other folds chose; \
-             they estimate the whole procedure, since a fold’s rule can differ from the final one."
-                .to_owned()
-        }));
-    }
-    let in_folds = result.outcomes.iter().filter_map(|of| of.search.folds_proven_up_to).min();
-    if let Some(size) = in_folds.filter(|&size| size < result.options.search.max_conditions) {
-        text.push(format!(
-            "Beyond {} the folds used the greedy search.",
-            counted(size, "condition")
-        ));
-    }
-    if let Some(of) = result.outcomes.iter().find_map(|of| of.shuffled.as_ref()) {
-        let shuffles = counted(of.scores.len(), "shuffle");
-        text.push(format!("As a reference we repeated the search on {shuffles} of the outcome."));
-    }
-    text
-}
-
 fn selecting(result: &SelectResult) -> Vec<String> {
     let options = &result.options.selection;
     let passing = format!(
-        "We grew one for each of {} of {}, and correlated every column with {} over its patterns \
+        "We grew a tree for each of {} of {}, and correlated every column with {}
+        over its patterns \
          (about {:.0} a tree). A column passed in an order if |r| > {} and p < {}.",
         many(options.orders, "random order"),
         many(result.rows_per_order, "row"),
@@ -256,10 +169,10 @@ pub fn evaluation(result: &Evaluation) -> Markup {
     let rules = Vec::from_iter(result.model.rules.iter().map(|step| step.rule.to_string()));
     let mut text = data(&result.data, &result.options.data, &result.version);
     text.push(format!(
-        "We scored {} against {} by the metric {}, without fitting anything.",
+        "We scored {} against {} by {}, without fitting anything.",
         rules.join("; then "),
         result.target,
-        result.metric
+        metric(result.options.metric.unwrap_or_default())
     ));
     text.extend([blanks(result.model.omit_missing), intervals(&result.data)]);
     framed(&[text], &result.options)

@@ -1,0 +1,211 @@
+"""Reports in a real browser."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+from rule_cases import CASES, EVIL, ROWS, case, package, program, thumbrule, write_csv
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+CANCER = [EXAMPLES / "breast_cancer.csv", "--target", "diagnosis"]
+PENGUINS = [EXAMPLES / "penguins.csv", "--target", "species"]
+SMALL = ["--max-conditions", "2"]
+KINDS = {
+    "rule": ["rules", *CANCER, *SMALL, "--shuffles", "5", "--compare", "mean_radius > 15"],
+    "classes": ["rules", *PENGUINS, *SMALL],
+    "untested": ["rules", *CANCER, *SMALL, "--folds", "0"],
+    "cost": ["rules", *CANCER, *SMALL, "--metric", "cost:fp=1,fn=5"],
+    "evaluate": ["evaluate", *CANCER, "--rule", "mean_radius > 15 or worst_texture > 35"],
+    "patterns": ["patterns", *PENGUINS],
+    "no target": ["patterns", PENGUINS[0]],
+    "select": ["select", *PENGUINS, "--orders", "5"],
+    "discover": ["discover", *CANCER, *SMALL, "--orders", "5", "--resamples", "2"],
+}
+
+# Enters each row. A label is chosen as a person would: in any case, unless case matters.
+ENTER = """rows => JSON.parse(rows).map(row => {
+  for (const label of document.querySelectorAll("#calculator label")) {
+    const [name, field] = [label.firstChild.textContent, label.lastChild];
+    const text = ["NA", "?"].includes(row[name]) ? "" : row[name].trim();
+    if (field.options) {
+      const loosely = option => text.length > 2 && option.toLowerCase() === text.toLowerCase();
+      const same = option => option === text || loosely(option) || +option === +text;
+      const found = [...field.options].findIndex(option => same(option.text));
+      field.selectedIndex = !text ? 0 : found < 0 ? field.length - 1 : found;
+    } else field.value = text;
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  const output = document.querySelector("output");
+  return [output.dataset.label, !["flagged", "cleared"].includes(output.className)];
+})"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = program("chromium", "chromium-browser")
+    with package("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens pages, and fails the test if one complains or asks for anything but itself."""
+    trouble, pages = [], []
+
+    def visit(path, **settings):
+        page = browser.new_page(offline=True, **settings)
+        pages.append(page)
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url == path.as_uri() or trouble.append(sent.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert trouble == []
+
+
+@pytest.fixture
+def report(tmp_path):
+    def report(*args):
+        path = tmp_path / "page.html"
+        return path, json.loads(thumbrule(*args, "--json", "--report", path).stdout)
+
+    return report
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_fits_a_phone(kind, report, visit):
+    path, _ = report(*KINDS[kind])
+    page = visit(path, viewport={"width": 360, "height": 740})
+    page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert "checksum" in page.inner_text(".methods")
+    assert "NaN" not in page.inner_html("main")
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_calculator_agrees_with_predict(name, visit):
+    expected = zip(case(name).labels, case(name).depends_on_blank, strict=True)
+    answers = visit(case(name).page).evaluate(ENTER, json.dumps(ROWS))
+    assert answers == [list(pair) for pair in expected]
+
+
+def test_the_calculator_by_hand(report, visit):
+    path, result = report(*KINDS["evaluate"])
+    page = visit(path)
+    output, radius = page.locator("output"), page.locator("#calculator").get_by_label("mean_radius")
+    assert "Enter what you know" in output.inner_text()
+    radius.fill("15")
+    assert "It depends on an unknown value" in output.inner_text()
+    radius.fill("1,500")
+    assert "Check mean_radius" in output.inner_text()
+    radius.fill("15,5")
+    page.locator("#calculator").get_by_label("worst_texture").fill("20")
+    seen = result["outcomes"][0]["patterns"][1]
+    assert f"{seen['rows']} rows" in output.inner_text()
+    assert f"{seen['events']} had diagnosis = malignant" in output.inner_text()
+    assert page.locator(".checks em").all_inner_texts() == ["holds", "does not hold"]
+
+
+def test_the_figures_show_without_scripts(report, visit):
+    path, result = report(*KINDS["rule"])
+    page, outcome = visit(path, java_script_enabled=False), result["outcomes"][0]
+    verdicts = page.locator(".verdict h3").all_inner_texts()
+    assert verdicts == ["Holds on unseen rows", "Proven best among these rules"]
+    assert f"{outcome['held_out']['score']:.3f}" in page.locator(".verdict").first.inner_text()
+    assert page.locator(".crowd svg").count() == 100
+    found = page.locator(".crowd svg.event:not(.wrong)").count()
+    assert abs(found - 100 * outcome["performance"]["counts"]["tp"] / result["rows"]) < 1
+    assert page.locator("#card tbody tr").count() == 2 ** outcome["recommended"]["size"]
+    assert page.locator("#card").is_visible()
+    assert not page.locator("#calculator").is_visible()
+    assert page.locator(".chart").count() == 5
+
+
+def test_a_column_can_be_switched_off(report, visit):
+    path, result = report(*KINDS["rule"])
+    page, column = visit(path), result["outcomes"][0]["recommended"]["columns"][0]
+    page.get_by_role("switch", name=column, exact=True).check()
+    rules = page.locator(".option code:visible").all_inner_texts()
+    assert rules
+    assert not any(column in rule for rule in rules)
+    assert f"--drop {column}" in page.inner_text(".hint")
+
+
+def noise(folder, rows, columns):
+    draw = random.Random(1)
+    names = [f"x{at}" for at in range(columns)]
+    table = [{"y": at % 2} | {x: draw.randrange(100) for x in names} for at in range(rows)]
+    return [write_csv(folder / "noise.csv", table), "--target", "y"]
+
+
+def test_noise_looks_like_noise_and_only_a_proof_is_called_one(tmp_path, report, visit):
+    path, result = report("rules", *noise(tmp_path, 60, 1500), "--search", "quick", "--folds", "2")
+    page, outcome = visit(path), result["outcomes"][0]
+    assert "Do not rely on this rule" in page.inner_text(".alarm")
+    assert not outcome["proven"]
+    assert "Proven best among" not in page.inner_text("main")
+    assert "Holds on" not in page.inner_text("main")
+
+
+def test_an_untested_rule_says_so(report, visit):
+    page = visit(report(*KINDS["untested"])[0])
+    assert "Not tested on unseen rows" in page.inner_text(".verdicts")
+    assert page.locator(".crowd").count() == 0
+
+
+@pytest.mark.parametrize("command", ["rules", "patterns", "select", "discover"])
+def test_text_stays_text_and_no_row_shows(command, tmp_path, report, visit):
+    rows = [{EVIL: at % 2 * 50 + at % 7, "z": at % 5, "y": [EVIL, "b"][at % 2]} for at in range(80)]
+    rows[0]["z"] = 987000
+    path, _ = report(command, write_csv(tmp_path / "t.csv", rows), "--target", "y")
+    page = visit(path)
+    assert EVIL in page.inner_text("main")
+    assert page.locator("img").count() == 0
+    assert "987000" not in path.read_text()
+
+
+def test_a_mean_of_one_known_value_is_not_shown(tmp_path, report):
+    rows = [dict.fromkeys("ab", at % 2 * 90 + at % 3) for at in range(60)]
+    for at, row in enumerate(rows):
+        row["lab"] = 4321 if at == 59 else "" if at % 2 else 1000 * (at % 7)
+    path, result = report("patterns", write_csv(tmp_path / "t.csv", rows))
+    assert any(one["rows"] >= 5 and one["values"]["lab"] == 4321 for one in result["patterns"])
+    assert "4321" not in path.read_text()
+
+
+def test_a_wide_table_gives_a_small_page(tmp_path, report):
+    path, _ = report(
+        "select",
+        *noise(tmp_path, 20, 20_000),
+        "--size",
+        "600",
+        "--folds",
+        "0",
+        "--orders",
+        "1",
+        "--resamples",
+        "0",
+    )
+    assert path.stat().st_size < 500_000
+
+
+def test_merged_shards_give_the_same_page(tmp_path, report):
+    shards = [tmp_path / f"{at}.json" for at in (1, 2)]
+    search = [*KINDS["classes"], "--search", "exact"]
+    for at, shard in enumerate(shards, 1):
+        thumbrule(*search, "--shard", f"{at}/2", "--save", shard)
+    assert report("merge", *shards)[0].read_text() == report(*search)[0].read_text()
+
+
+def test_a_report_never_replaces_its_input(tmp_path):
+    table = noise(tmp_path, 20, 2)
+    before = table[0].read_bytes()
+    refusal = thumbrule("rules", *table, "--report", table[0], check=False)
+    assert "would be overwritten" in refusal.stderr
+    assert table[0].read_bytes() == before

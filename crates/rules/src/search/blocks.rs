@@ -19,14 +19,19 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// Packs `sides`, starting a new block at each of `runs`.
-    pub fn pack(space: &Space, sides: &[Side], runs: &[Range<usize>]) -> Vec<Self> {
+    /// Packs `sides`, starting a new block at each of `runs`, and passes each to `finish`.
+    pub fn pack<T: Send>(
+        space: &Space,
+        sides: &[Side],
+        runs: &[Range<usize>],
+        finish: fn(Self) -> T,
+    ) -> Vec<T> {
         let pieces = |run: &Range<usize>| {
             let end = run.end;
             run.clone().step_by(LANES - 1).map(move |start| start..end.min(start + LANES - 1))
         };
         let spans: Vec<Range<usize>> = runs.iter().flat_map(pieces).collect();
-        spans.into_par_iter().map(|positions| Self::new(space, sides, positions)).collect()
+        spans.into_par_iter().map(|positions| finish(Self::new(space, sides, positions))).collect()
     }
 
     fn new(space: &Space, all: &[Side], positions: Range<usize>) -> Self {

@@ -52,8 +52,7 @@ impl ColumnConditions {
             Values::Category(labels) => Self::categorical(labels, sample),
             Values::Date(_) | Values::Text(_) => return Self::default(),
         };
-        let known_rows: u32 = found.known.iter().map(|word| word.count_ones()).sum();
-        if options.missing == Missing::NotMet && (known_rows as usize) < sample.len() {
+        if options.missing == Missing::NotMet && sample.count(&found.known) < sample.len() {
             let (all, known) = (bitset(sample.len(), 0..sample.len()), found.known.clone());
             found.push(CodedTest::Missing, all.iter().zip(&known).map(|(all, known)| all ^ known));
             found.push(CodedTest::Present, known);

@@ -68,24 +68,22 @@ impl Layout {
             tour.extend(walks.into_iter().flatten());
         }
         let sides: Vec<Side> = tour.iter().map(|step| step.side).collect();
-        let blocks = Block::pack(space, &sides, &runs);
+        let blocks = Block::pack(space, &sides, &runs, std::convert::identity);
         Self { tour, runs, axes, no_axis: Axis::none(space), blocks, first_required }
     }
 }
 
 /// Visits `splits` greedily, always by the step that moves the fewest rows.
 fn walk(space: &Space, splits: &[u32]) -> Vec<Step> {
-    let count = |bits: &mut dyn Iterator<Item = u64>| bits.map(u64::count_ones).sum::<u32>();
-    let scope_rows =
-        count(&mut space.scope(space.splits[splits[0] as usize].scope).iter().copied());
-    let nothing = vec![0; space.sample.words()];
+    let sample = &space.sample;
+    let scope_rows = sample.count(space.scope(space.splits[splits[0] as usize].scope));
+    let nothing = &sample.nobody;
     let distances = |from: &[u64], split: u32| {
-        let apart: u32 =
-            from.iter().zip(space.bits_of(split)).map(|(a, b)| (a ^ b).count_ones()).sum();
+        let apart = sample.distance(from, space.bits_of(split));
         [apart, scope_rows - apart]
     };
-    let mut waiting: Vec<(u32, [u32; 2])> =
-        splits.iter().map(|&split| (split, distances(&nothing, split))).collect();
+    let mut waiting: Vec<(u32, [usize; 2])> =
+        splits.iter().map(|&split| (split, distances(nothing, split))).collect();
     let mut steps: Vec<Step> = Vec::new();
     let mut current = nothing.clone();
     while let Some((_, restart, side, index)) = (waiting.iter().enumerate())
@@ -103,12 +101,12 @@ fn walk(space: &Space, splits: &[u32]) -> Vec<Step> {
     {
         waiting.swap_remove(index);
         let next: Vec<u64> = space.rows_of(side).collect();
-        let from = if restart { &nothing } else { &current };
+        let from = if restart { nothing } else { &current };
         let only_in = |a: &[u64], b: &[u64]| -> (Vec<u32>, Tally) {
             let bits: Vec<u64> = a.iter().zip(b).map(|(a, b)| a & !b).collect();
-            let mut rows = Vec::with_capacity(count(&mut bits.iter().copied()) as usize);
+            let mut rows = Vec::with_capacity(sample.count(&bits));
             ones(bits.iter().copied()).for_each(|row| rows.push(row));
-            (rows, space.sample.tally(&bits))
+            (rows, sample.tally(&bits))
         };
         let ((joining, joined), (leaving, left)) = (only_in(&next, from), only_in(from, &next));
         steps.push(Step { side, restart, joining, leaving, moved: (joined, left) });

@@ -41,12 +41,12 @@ pub use options::{
     Direction, MAX_CONDITIONS, MAX_CUTS, MAX_TOP, Missing, Plan, Problem, SearchOptions, Shard,
 };
 
-use crate::{Condition, Floors};
+use crate::{Condition, Counts};
 use exact::Exact;
 use judge::Judge;
 use layout::Layout;
 use quick::{BEAM, Quick};
-use ranking::{Candidate, Ranking, SmallSet};
+use ranking::{Candidate, Ranking};
 use score::Goal;
 use shapes::Shapes;
 use space::Space;
@@ -122,17 +122,13 @@ impl Search {
         (1..=self.sizes).map(|size| self.exact_seconds(size).min(self.work.quick_seconds())).sum()
     }
 
-    /// Every single condition with its score, whether or not it meets the floors.
-    pub fn singles(&self) -> Vec<ScoredRule> {
-        let goal = Goal::new(self.goal.metric, Floors::default());
-        let single = |(number, condition): (u32, &space::CodedCondition)| {
+    /// The column and the counts of every single condition, whether or not it meets the floors.
+    pub fn singles(&self) -> impl Iterator<Item = (&str, Counts)> {
+        self.space.conditions.iter().map(|condition| {
             let [unmet, met, ..] = self.space.cells(&[condition.side]);
-            let [columns, conditions] = [condition.column, number].map(|n| SmallSet::sorted([n]));
-            let rank =
-                Candidate { score: goal.score(met, met + unmet)?, columns, conditions, formula: 0 };
-            Some(ScoredRule::new(&self.space, rank))
-        };
-        (0..).zip(&self.space.conditions).filter_map(single).collect()
+            let column = self.space.columns[condition.column as usize].name();
+            (column, score::counts(met, met + unmet, self.space.sample.unit))
+        })
     }
 
     /// Searches on the current thread pool. If cancelled, returns the best rules so far.

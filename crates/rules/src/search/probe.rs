@@ -1,33 +1,71 @@
 //! The step of the quick search: try every split as the last condition beside a few fixed ones.
 
-use super::blocks::Block;
+use rayon::prelude::*;
+
+use super::blocks::{Block, sort_into_runs};
 use super::judge::Judge;
 use super::lanes::Lanes;
 use super::pass::{Covered, Pass};
 use super::sample::ones;
 use super::sieve::Sieve;
-use super::space::Side;
+use super::space::{Side, Space};
+
+/// A block is sparse if at most one row in this many is on the smaller side of any split.
+pub(super) const SPARSE: usize = 5;
+/// The octant of a row that is not covered.
+const OMITTED: u8 = 8;
+
+/// A block to probe with. The rare levels of a long category make sparse ones.
+pub(super) struct Probed {
+    block: Block,
+    /// For a sparse block, the few rows on a smaller side, with their lanes.
+    exceptions: Option<Vec<(u32, u32)>>,
+}
+
+impl Probed {
+    /// Blocks that hold every split, each on its smaller side.
+    pub fn all(space: &Space) -> Vec<Self> {
+        let mut sides: Vec<u32> = (0..space.splits.len() as u32).collect();
+        let (runs, _) = sort_into_runs(space, &mut sides);
+        sides.par_iter_mut().for_each(|split| *split = space.smaller_side(*split).0);
+        Block::pack(space, &sides, &runs, Self::new)
+    }
+
+    fn new(mut block: Block) -> Self {
+        let lanes = block.lanes_from(0);
+        let exceptions =
+            || (0..).zip(block.members.iter().copied()).filter(|(_, m)| m & lanes != 0);
+        let sparse = exceptions().count() * SPARSE <= block.members.len();
+        let exceptions = sparse.then(|| exceptions().collect());
+        if sparse {
+            block.members = Vec::new();
+        }
+        Self { block, exceptions }
+    }
+}
 
 #[inline(always)]
 pub(super) fn probe<L: Lanes>(
     simd: L::Simd,
     judge: &Judge<'_>,
-    blocks: &[Block],
+    blocks: &[Probed],
     fixed: &[Side],
     pass: &Pass,
 ) {
     let others = std::array::from_fn(|variable| fixed.get(variable).copied().unwrap_or(0));
-    for run in blocks.chunk_by(|a, b| a.scope == b.scope) {
+    for run in blocks.chunk_by(|a, b| a.block.scope == b.block.scope) {
         let scopes = fixed.iter().map(|&side| judge.space.split_of(side).scope);
-        let Some(covered) = Covered::by(judge, scopes.chain([run[0].scope])) else { continue };
-        let octant_rows = rows_by_answers(judge, fixed, &covered, pass);
-        let total = octant_rows.iter().flatten().map(|&(_, gain)| i64::from(gain)).sum();
+        let Some(covered) = Covered::by(judge, scopes.chain([run[0].block.scope])) else {
+            continue;
+        };
+        let rows = Octants::new(judge, fixed, &covered, pass);
+        let total = rows.totals.iter().copied().map(i64::from).sum();
         let mut sieve = Sieve::<L>::new(simd, judge, pass, covered.tally, total);
-        for block in run {
-            let mut octants = [L::splat(simd, 0); 8];
-            for (octant, rows) in octants.iter_mut().zip(&octant_rows) {
-                *octant = sum_gains(simd, block, rows);
-            }
+        for Probed { block, exceptions } in run {
+            let octants = match exceptions {
+                Some(exceptions) => rows.sum_sparse(simd, block, exceptions, pass),
+                None => rows.sum_dense(simd, block),
+            };
             let (spread, least) = (L::spread(&octants), sieve.least_spread());
             if spread.largest() >= least {
                 let lanes = spread.reaching(least as i32) & block.lanes_from(0);
@@ -38,40 +76,76 @@ pub(super) fn probe<L: Lanes>(
     }
 }
 
-/// The covered rows and their gains, for each pattern of answers to `fixed`.
-fn rows_by_answers(
-    judge: &Judge<'_>,
-    fixed: &[Side],
-    covered: &Covered,
-    pass: &Pass,
-) -> Vec<Vec<(u32, i32)>> {
-    let space = judge.space;
-    let rows_with = |answers: u32| {
-        let mut bits = covered.bits.as_deref().unwrap_or(space.scope(0)).to_vec();
-        for (variable, side) in fixed.iter().enumerate() {
-            let side = side ^ (!answers >> variable & 1);
-            bits.iter_mut().zip(space.rows_of(side)).for_each(|(bits, rows)| *bits &= rows);
-        }
-        let mut rows = Vec::with_capacity(bits.iter().map(|w| w.count_ones() as usize).sum());
-        ones(bits).for_each(|row| rows.push((row, pass.gains[row as usize])));
-        rows
-    };
-    (0..1 << fixed.len()).map(rows_with).collect()
+/// The covered rows, by their answers to the fixed splits.
+#[derive(Default)]
+struct Octants {
+    /// Each octant's rows and their gains.
+    rows: [Vec<(u32, i32)>; 8],
+    totals: [i32; 8],
+    of_row: Vec<u8>,
 }
 
-#[inline(always)]
-fn sum_gains<L: Lanes>(simd: L::Simd, block: &Block, rows: &[(u32, i32)]) -> L {
-    let members = &block.members[..];
-    // Two sums, so that each addition need not wait for the one before.
-    let mut sums = [L::splat(simd, 0); 2];
-    let (pairs, rest) = rows.as_chunks::<2>();
-    for pair in pairs {
-        for (sum, &(row, gain)) in sums.iter_mut().zip(pair) {
-            *sum = *sum + L::signed(simd, members[row as usize], gain);
+impl Octants {
+    fn new(judge: &Judge<'_>, fixed: &[Side], covered: &Covered, pass: &Pass) -> Self {
+        let space = judge.space;
+        let mut octants = Self { of_row: vec![OMITTED; pass.gains.len()], ..Self::default() };
+        for octant in 0..1 << fixed.len() {
+            let mut bits = covered.bits.as_deref().unwrap_or(space.scope(0)).to_vec();
+            for (variable, side) in fixed.iter().enumerate() {
+                let side = side ^ (!octant as u32 >> variable & 1);
+                bits.iter_mut().zip(space.rows_of(side)).for_each(|(bits, rows)| *bits &= rows);
+            }
+            let rows = &mut octants.rows[octant];
+            rows.reserve_exact(space.sample.count(&bits));
+            ones(bits).for_each(|row| {
+                rows.push((row, pass.gains[row as usize]));
+                octants.of_row[row as usize] = octant as u8;
+            });
+            octants.totals[octant] = rows.iter().map(|&(_, gain)| gain).sum();
         }
+        octants
     }
-    for &(row, gain) in rest {
-        sums[0] = sums[0] + L::signed(simd, members[row as usize], gain);
+
+    #[inline(always)]
+    fn sum_dense<L: Lanes>(&self, simd: L::Simd, block: &Block) -> [L; 8] {
+        let members = &block.members[..];
+        let mut octants = [L::splat(simd, 0); 8];
+        for (octant, rows) in octants.iter_mut().zip(&self.rows) {
+            // Two sums, so that each addition need not wait for the one before.
+            let mut sums = [*octant; 2];
+            let (pairs, rest) = rows.as_chunks::<2>();
+            for pair in pairs {
+                for (sum, &(row, gain)) in sums.iter_mut().zip(pair) {
+                    *sum = *sum + L::signed(simd, members[row as usize], gain);
+                }
+            }
+            for &(row, gain) in rest {
+                sums[0] = sums[0] + L::signed(simd, members[row as usize], gain);
+            }
+            *octant = sums[0] + sums[1];
+        }
+        octants
     }
-    sums[0] + sums[1]
+
+    /// Starts as if no row were in any split, and corrects for those that are.
+    #[inline(always)]
+    fn sum_sparse<L: Lanes>(
+        &self,
+        simd: L::Simd,
+        block: &Block,
+        exceptions: &[(u32, u32)],
+        pass: &Pass,
+    ) -> [L; 8] {
+        let (lanes, zero) = (block.lanes_from(0), L::splat(simd, 0));
+        let mut inside = [zero; OMITTED as usize + 1];
+        for &(row, members) in exceptions {
+            let sum = &mut inside[self.of_row[row as usize] as usize];
+            *sum = sum.replace(members & lanes, *sum + L::splat(simd, pass.gains[row as usize]));
+        }
+        let mut octants = [zero; 8];
+        for (index, octant) in octants.iter_mut().enumerate() {
+            *octant = L::signed(simd, !lanes, self.totals[index]) + inside[index] + inside[index];
+        }
+        octants
+    }
 }

@@ -6,12 +6,11 @@ use std::sync::OnceLock;
 
 use thumbrule_table::Monitor;
 
-use super::blocks::{Block, sort_into_runs};
 use super::exact::Exact;
 use super::judge::Judge;
 use super::layout::Layout;
 use super::pass::{for_each_task, with_lanes};
-use super::probe::probe;
+use super::probe::{Probed, probe};
 use super::ranking::{Candidate, Ranking, SmallSet};
 use super::score::{Goal, Tally};
 use super::space::Space;
@@ -34,7 +33,7 @@ pub(super) struct Effort {
 pub(super) struct Quick<'a> {
     space: &'a Space,
     monitor: &'a dyn Monitor,
-    blocks: OnceLock<Vec<Block>>,
+    blocks: OnceLock<Vec<Probed>>,
 }
 
 impl<'a> Quick<'a> {
@@ -133,12 +132,7 @@ impl<'a> Quick<'a> {
         if seeds.is_empty() {
             return true;
         }
-        let blocks = self.blocks.get_or_init(|| {
-            let mut splits: Vec<u32> = (0..self.space.splits.len() as u32).collect();
-            let (runs, _) = sort_into_runs(self.space, &mut splits);
-            splits.iter_mut().for_each(|split| *split *= 2);
-            Block::pack(self.space, &splits, &runs)
-        });
+        let blocks = self.blocks.get_or_init(|| Probed::all(self.space));
         for_each_task(
             judge,
             seeds.into_iter(),

@@ -24,6 +24,8 @@ pub(super) struct Sample {
     pub unit: f64,
     pub total: Tally,
     pub level: Level,
+    /// The empty bitset.
+    pub nobody: Vec<u64>,
     /// The bitsets of the events and of the other rows.
     classes: [Vec<u64>; 2],
 }
@@ -44,8 +46,9 @@ impl Sample {
             None => (None, 1.0),
         };
         let classes = [0..events, events..rows.len()].map(|class| bitset(rows.len(), class));
-        let total = Tally::default();
-        let mut sample = Self { rows, events, weights, unit, total, level: Level::new(), classes };
+        let (total, nobody) = (Tally::default(), bitset(rows.len(), []));
+        let mut sample =
+            Self { rows, events, weights, unit, total, level: Level::new(), nobody, classes };
         sample.total = (0..sample.len()).map(|place| sample.tally_of(place)).sum();
         Ok(sample)
     }
@@ -69,6 +72,17 @@ impl Sample {
         let weight = self.weight(place);
         let events = if place < self.events { weight } else { 0 };
         Tally { events, others: weight - events }
+    }
+
+    /// The number of rows in a bitset, whatever their weights.
+    pub fn count(&self, bits: &[u64]) -> usize {
+        self.distance(bits, &self.nobody)
+    }
+
+    /// The number of rows that are in one bitset and not in the other.
+    pub fn distance(&self, a: &[u64], b: &[u64]) -> usize {
+        let apart = |(a, b): (&u64, &u64)| (a ^ b).count_ones() as usize;
+        dispatch!(self.level, _simd => a.iter().zip(b).map(apart).sum())
     }
 
     pub fn tally(&self, bits: &[u64]) -> Tally {

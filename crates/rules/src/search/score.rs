@@ -58,7 +58,7 @@ impl Score {
 }
 
 #[inline]
-fn counts(flagged: Tally, covered: Tally, unit: f64) -> Counts {
+pub(super) fn counts(flagged: Tally, covered: Tally, unit: f64) -> Counts {
     let weight = |units: u64| units as i64 as f64 * unit;
     Counts {
         tp: weight(flagged.events),

@@ -188,6 +188,13 @@ impl Space {
         &self.scopes[scope as usize]
     }
 
+    /// The side of a split that has fewer rows, and how many.
+    pub fn smaller_side(&self, split: u32) -> (Side, usize) {
+        let (bits, scope) = (self.bits_of(split), self.scope(self.splits[split as usize].scope));
+        let (inside, outside) = (self.sample.count(bits), self.sample.distance(bits, scope));
+        (2 * split + u32::from(outside < inside), inside.min(outside))
+    }
+
     /// The bitset of a side's rows.
     pub fn rows_of(&self, side: Side) -> impl Iterator<Item = u64> + Clone {
         let flip = if side % 2 == 1 { u64::MAX } else { 0 };

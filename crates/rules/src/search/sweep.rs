@@ -297,11 +297,10 @@ impl<'a, L: Lanes> Row<'a, L> {
     #[inline(always)]
     fn new(by_a: &'a [[L; SLOTS]; 2], b: &'a [L; SLOTS], bins: &[L], c: &Axis) -> Self {
         let all = c.splits() % SLOTS;
-        let (mut both, mut rest) = (bins[0], bins[0] - bins[0]);
+        let mut both = bins[0];
         for &bin in &bins[1..] {
-            (both, rest) = (rest + bin, both);
+            both = both + bin;
         }
-        let both = both + rest;
         let only_b = b[all] - both;
         Self { by_a, b, quadrants: [[by_a[0][all] - only_b, only_b], [by_a[1][all] - both, both]] }
     }

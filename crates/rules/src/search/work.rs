@@ -2,15 +2,16 @@
 //! machine. The constants describe one recent core with 512-bit vectors.
 
 use super::lanes::LANES;
+use super::probe::SPARSE;
 use super::quick::Effort;
 use super::space::Space;
 use crate::Metric;
 
 const CYCLES_PER_SECOND: f64 = 3.5e9;
 /// To bound one triple of splits against a block.
-pub(super) const BOUND_CYCLES: f64 = 14.0;
+pub(super) const BOUND_CYCLES: f64 = 11.0;
 /// To add one row to a histogram.
-pub(super) const ROW_CYCLES: f64 = 2.0;
+pub(super) const ROW_CYCLES: f64 = 3.0;
 /// To move the tour by one split, apart from its rows.
 const STEP_CYCLES: f64 = 150.0;
 /// About where gains stop fitting 16 bits.
@@ -24,6 +25,8 @@ pub(super) struct Work {
     axes: f64,
     /// The rows that one walk of the tour moves.
     moved: f64,
+    /// The rows that one probe adds up.
+    probed: f64,
     /// Distinct patterns of omitted rows.
     scopes: f64,
     /// Against 16-bit lanes and one plane.
@@ -34,21 +37,14 @@ pub(super) struct Work {
 impl Work {
     pub fn new(space: &Space, metric: Metric) -> Self {
         let rows = space.sample.len() as f64;
-        let (mut axes, mut moved, mut first) = (0.0, 0.0, 0);
+        let (mut axes, mut moved, mut probed) = (0.0, 0.0, 0.0);
+        let mut sizes = (0..).map(|split| space.smaller_side(split).1 as f64);
         for column in space.splits.chunk_by(|a, b| a.column == b.column) {
             let splits = column.len() as f64;
             axes += (splits / 9.0).clamp(0.25, 1.0).max(splits / 19.0);
-            let smaller_side = |split| {
-                let size: u32 = space.bits_of(split).iter().map(|word| word.count_ones()).sum();
-                f64::from(size).min(rows - f64::from(size))
-            };
-            let end = first + column.len() as u32;
-            let mut sum = 0.0;
-            (first..end).map(smaller_side).any(|size| {
-                sum += size;
-                sum > rows
-            });
-            (moved, first) = (moved + sum.min(rows), end);
+            let smaller_sides: f64 = sizes.by_ref().take(column.len()).sum();
+            moved += smaller_sides.min(rows);
+            probed += (rows * splits / (LANES - 1) as f64).min(smaller_sides * SPARSE as f64);
         }
         let width = if space.sample.total.total() > NARROW_ROWS { 2.0 } else { 1.0 };
         let splits = space.splits.len() as f64;
@@ -59,6 +55,7 @@ impl Work {
             splits,
             axes,
             moved,
+            probed,
             scopes: f64::from(space.splits.iter().map(|split| split.scope).max().unwrap_or(0)),
             slowdown: width * if metric == Metric::Mcc { 3.0 } else { 1.0 },
             required_share: match required.is_empty() {
@@ -87,8 +84,8 @@ impl Work {
     }
 
     fn probe_seconds(&self) -> f64 {
-        let blocks = self.blocks() * (self.rows + 100.0) * self.slowdown;
-        (blocks + self.rows * 4.0 * (1.0 + self.scopes) + 20_000.0) / CYCLES_PER_SECOND
+        let blocks = (self.probed + self.rows + self.blocks() * 100.0) * self.slowdown;
+        (blocks + self.rows * 8.0 * (1.0 + self.scopes) + 20_000.0) / CYCLES_PER_SECOND
     }
 
     /// What the quick search may do for one size, in about `seconds`.

@@ -1,5 +1,6 @@
 //! The whole list of each size equals the oracle's, on every instruction set.
 
+use rand::prelude::*;
 use rayon::prelude::*;
 use thumbrule_rules::search::{Direction, Found, InstructionSet, Missing, Plan, Search, SizeRules};
 use thumbrule_rules::{Condition, Test};
@@ -94,6 +95,19 @@ fn four_conditions_over_several_blocks() {
             case.options.directions.insert(column.name().to_owned(), Direction::High);
         }
         check(&case.within(44), seed);
+    });
+}
+
+#[test]
+fn rare_conditions() {
+    for_seeds(10, |seed| {
+        let mut case = Case::new(seed, 300, 1, 1);
+        let mut column = |index: usize| {
+            let cell = |&event| f64::from(case.random.random_bool(if event { 0.03 } else { 0.01 }));
+            Column::number(format!("x{index}"), case.events.iter().map(cell).collect::<Vec<_>>())
+        };
+        case.table = Table::new((0..7).map(&mut column).collect()).unwrap();
+        check(&case.steered(), seed);
     });
 }
 

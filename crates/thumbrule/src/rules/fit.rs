@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use thumbrule_rules::search::{Found, Plan, Problem, ScoredRule, Search, SearchOptions, Shard};
-use thumbrule_rules::{Derived, Predicate, best_derived};
+use thumbrule_rules::{Counts, Derived, Predicate, best_derived};
 use thumbrule_table::Monitor;
 
 use super::{Split, Strategy, Study, leaks};
@@ -60,12 +60,12 @@ impl Fit {
         let exact_up_to = sizes.clone().take_while(|&size| seconds(size) <= budget).count();
         let mut scope = Scope::default();
         if split == Split::All {
-            let singles = search.singles();
+            let singles: Vec<_> = search.singles().collect();
             scope = Scope {
                 conditions: search.conditions(),
                 rule_counts: sizes.clone().map(|size| search.rule_count(size)).collect(),
                 exact_seconds: seconds(*sizes.end()),
-                singles: singles.iter().filter_map(plot_point).collect(),
+                singles: singles.iter().filter_map(|(_, counts)| plot_point(counts)).collect(),
                 leaks: leaks::near_copies(
                     &study.dataset,
                     &lesson.columns,
@@ -128,8 +128,8 @@ fn budget(study: &Study, split: Split) -> Result<f64> {
     Ok(all * share / study.dataset.classes()?.with_rules().len() as f64)
 }
 
-fn plot_point(single: &ScoredRule) -> Option<[u8; 2]> {
-    let point = [single.counts.sensitivity()?, single.counts.precision()?];
+fn plot_point(counts: &Counts) -> Option<[u8; 2]> {
+    let point = [counts.sensitivity()?, counts.precision()?];
     Some(point.map(|share| (share * 100.0).round() as u8))
 }
 

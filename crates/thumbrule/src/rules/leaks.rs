@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use thumbrule_rules::search::ScoredRule;
 use thumbrule_rules::{Counts, Metric};
 use thumbrule_table::{Categories, Values};
 
@@ -19,18 +18,18 @@ pub(super) fn near_copies(
     dataset: &Dataset,
     columns: &[usize],
     events: &[bool],
-    singles: &[ScoredRule],
+    singles: &[(&str, Counts)],
 ) -> BTreeSet<String> {
     let rows = &dataset.cohort.rows;
     let agrees =
         |counts: &Counts| rows.len() >= FEWEST_ROWS && Metric::Mcc.score(counts) >= NEARLY_EQUAL;
-    let by_condition = singles.iter().filter(|single| agrees(&single.counts));
+    let by_condition = singles.iter().filter(|(_, counts)| agrees(counts));
     let by_levels = columns.iter().map(|&at| &dataset.table.columns()[at]).filter(|column| {
         matches!(column.values(), Values::Category(labels)
             if labels.levels().len() * FEWEST_ROWS_PER_LEVEL <= rows.len()
                 && agrees(&majority_counts(labels, rows, events)))
     });
-    let names = by_condition.flat_map(|single| single.rule.columns());
+    let names = by_condition.map(|&(column, _)| column);
     names.chain(by_levels.map(|column| column.name())).map(str::to_owned).collect()
 }
 

@@ -201,7 +201,13 @@ class Predictor(Estimator):
         """The columns that the model needs, as the kinds that it knows."""
         kinds = dict(self._outline["kinds"])
         numbers = {name for name, kind in kinds.items() if kind == "number"}
-        return source.frame(list(kinds), kinds.keys() - numbers, numbers)
+        frame = source.frame(list(kinds), kinds.keys() - numbers, numbers)
+        # Among numbers, as in an array made of a data frame, truth values turn into 0 and 1.
+        truths = set(self._outline["truths"])
+        for name, levels, _ in frame.texts:
+            if name in truths and set(levels) <= {"0", "1"}:
+                levels[:] = [str(level == "1") for level in levels]
+        return frame
 
     def save(self, path: Path) -> None:
         """Writes the model's file, which `load` and the command both open."""

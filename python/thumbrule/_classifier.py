@@ -52,7 +52,8 @@ class Classifier(ClassifierMixin, Predictor):
         for own, place in enumerate(self._places):
             if place >= 0:
                 ordered[:, place] = shares[:, own]
-        return ordered / ordered.sum(axis=1, keepdims=True)
+        ordered /= ordered.sum(axis=1, keepdims=True)
+        return ordered
 
     def _takes_labels(self) -> bool:
         return bool(self._outline["classes"]["by"] != "condition")

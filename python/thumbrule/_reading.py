@@ -1,6 +1,7 @@
 """Files as data frames, read as the command reads them."""
 
 import pathlib
+import warnings
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ import pandas as pd
 
 from . import _core
 from ._job import Array, Names, Path, listed, to_json
-from ._messages import ThumbruleError, in_python, warn
+from ._messages import ThumbruleError, ThumbruleWarning, in_python, warn
 from ._session import Session
 
 _STATISTICS_FORMATS = {
@@ -62,12 +63,13 @@ def read_table(
         "skip_rows": skip_rows,
         "skip_footer": skip_footer,
     }
-    text = None
+    text, remarks = None, list[str]()
     if reader := _STATISTICS_FORMATS.get(pathlib.Path(path).suffix.lower()):
-        text, labelled = _statistics_file(path, reader, encoding)
+        text, labelled, remarks = _statistics_file(path, reader, encoding)
         options |= {"delimiter": ",", "decimal": "point", "encoding": "utf-8", "header": True}
         options |= {"skip_rows": 0, "skip_footer": 0, "category": [*listed(category), *labelled]}
     columns, notes = _core.read_table(path, text, to_json(options), Session.of(n_jobs))
+    notes += [(remark, True) for remark in remarks]
     warn(note for note, important in notes if important)
     table = data_frame(columns)
     for name in listed(drop):
@@ -80,15 +82,18 @@ def read_table(
 
 def inspect(path: Path, **options: Any) -> pd.DataFrame:
     """How `read_table` reads a file: each column's kind and blanks. Every guess is a warning."""
-    table = read_table(path, **options)
+    with warnings.catch_warnings(action="ignore", category=ThumbruleWarning):
+        table = read_table(path, **options)
     warn(table.attrs["notes"])
     kinds = {"f": "number", "M": "date"}
     names = [kinds.get(t.kind, "category" if t == "category" else "text") for t in table.dtypes]
     return pd.DataFrame({"kind": names, "missing": table.isna().sum()}).rename_axis("name")
 
 
-def _statistics_file(path: Path, reader: str, encoding: str | None) -> tuple[str, list[str]]:
-    """The file as CSV, so that the options apply as to any other, and its labelled columns."""
+def _statistics_file(
+    path: Path, reader: str, encoding: str | None
+) -> tuple[str, list[str], list[str]]:
+    """The file as CSV, so that the options apply as to any other; its categories; and notes."""
     try:
         import pyreadstat
     except ImportError:
@@ -108,10 +113,12 @@ def _statistics_file(path: Path, reader: str, encoding: str | None) -> tuple[str
     }
     for name, names in labelled.items():
         table[name] = table[name].map(names)
-    for name in meta.variable_value_labels.keys() - labelled.keys():
-        names = meta.variable_value_labels[name]
-        warn([f'Column "{name}" keeps its numbers, since only some have labels: {names}.'])
-    return table.to_csv(index=False), list(labelled)
+    notes = [
+        f'Column "{name}" keeps its numbers, since only some have labels: {names}.'
+        for name, names in meta.variable_value_labels.items()
+        if name not in labelled
+    ]
+    return table.to_csv(index=False), list(labelled), notes
 
 
 def data_frame(columns: list[tuple[str, str, Array, list[str]]]) -> pd.DataFrame:

@@ -255,6 +255,7 @@ class RuleClassifier(Classifier, RuleOptions):
         return performance_table(self.result_["outcomes"])
 
     def _sizes(self) -> list[tuple[str, dict[str, Any]]]:
+        check_is_fitted(self)
         return [
             (one["positive"], size) for one in self.result_["outcomes"] for size in one["sizes"]
         ]

@@ -5,6 +5,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -31,8 +32,9 @@ def test_any_executor_gives_the_single_run(kind, problem):
     spawned = {"mp_context": get_context("spawn")}
     with ThreadPoolExecutor(3) if kind == "threads" else ProcessPoolExecutor(2, **spawned) as pool:
         model = clone(RuleClassifier(**EXACT, executor=pool))
-        assert model.executor is pool
-        assert model.fit(X, y).result_.to_dict() == expected
+        with mock.patch.object(pool, "submit", wraps=pool.submit) as submit:
+            assert model.fit(X, y).result_.to_dict() == expected
+        assert submit.call_count == (3 if kind == "threads" else 2)
     assert pickle.loads(pickle.dumps(model)).rule_ == model.rule_
 
 

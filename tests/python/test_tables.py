@@ -119,6 +119,7 @@ def test_dates_order_rows_and_truth_values_are_labels(clinic):
         model = RuleClassifier(time="seen").fit(table, y)
         assert model.rule_.columns == ("age", "smoker")
         assert np.array_equal(model.predict(table), y)
+        assert np.array_equal(model.predict(X.astype({"smoker": float})), y)
 
 
 def test_long_identifiers_stay_apart(clinic):

@@ -97,9 +97,13 @@ impl Model {
             thumbrule::Model::Tree(tree) => (tree.target.as_ref(), tree.classes(), None),
         };
         let kinds: Vec<_> = model.inputs().columns.iter().map(|c| (&c.name, c.kind)).collect();
+        let is_truth = |level: &String| level.to_lowercase().parse::<bool>().is_ok();
+        let truths = model.inputs().columns.iter().filter(|c| c.levels.iter().any(is_truth));
+        let truths: Vec<_> = truths.map(|c| &c.name).collect();
         let omits = matches!(&*model, thumbrule::Model::Rules(model) if model.omit_missing);
         to_json(&json!({
             "target": target, "classes": classes, "rules": rules, "kinds": kinds, "omits": omits,
+            "truths": truths,
         }))
     }
 

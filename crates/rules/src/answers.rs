@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use fearless_simd::{Level, dispatch};
 use thumbrule_table::{Categories, Column, Numbers, Table, TableError, Values};
 
 use crate::{Condition, Predicate, Rule, Test};
@@ -208,8 +209,8 @@ fn ask_numbers(test: &Test, numbers: &Numbers, column: &Column) -> Result<Vec<bo
     }
     let cut = numbers.stored(written.unwrap_or(f64::NAN));
     Ok(match test {
-        Test::Above(_) => each(numbers, |value| value > cut),
-        Test::AtMost(_) => each(numbers, |value| value <= cut),
+        Test::Above(_) => each(numbers, move |value| value > cut),
+        Test::AtMost(_) => each(numbers, move |value| value <= cut),
         Test::Below(_) => each(numbers, |value| value < cut),
         Test::AtLeast(_) => each(numbers, |value| value >= cut),
         Test::Is(_) => each(numbers, |value| value == cut),
@@ -218,9 +219,19 @@ fn ask_numbers(test: &Test, numbers: &Numbers, column: &Column) -> Result<Vec<bo
 }
 
 fn each(numbers: &Numbers, meets: impl Fn(f64) -> bool) -> Vec<bool> {
-    match numbers {
-        Numbers::F32(values) => values.iter().map(|&value| meets(value.into())).collect(),
-        Numbers::F64(values) => values.iter().map(|&value| meets(value)).collect(),
+    let mut met = vec![false; numbers.len()];
+    dispatch!(Level::new(), _simd => match numbers {
+        Numbers::F32(values) => fill(&mut met, values, &meets),
+        Numbers::F64(values) => fill(&mut met, values, &meets),
+    });
+    met
+}
+
+/// Inlined, so that it is compiled for each set of vector instructions.
+#[inline(always)]
+fn fill<T: Copy + Into<f64>>(met: &mut [bool], values: &[T], meets: &impl Fn(f64) -> bool) {
+    for (met, &value) in met.iter_mut().zip(values) {
+        *met = meets(value.into());
     }
 }
 

@@ -63,8 +63,9 @@ class Source:
     ) -> Frame:
         """The columns `names`, of which some must be read as `categories` or as `numbers`."""
         frame, declared = Frame(list(names)), []
-        free = [name for name in names if name not in categories]
-        frame.numbers = self._blocks(free)
+        frame.numbers = self._blocks([name for name in names if name not in categories])
+        if sum(len(part.names) for part in frame.numbers) == len(names):
+            return frame
         done = {name for part in frame.numbers for name in part.names}
         for name in (name for name in names if name not in done):
             values = self.column(name)
@@ -96,15 +97,19 @@ class Source:
             if len(names) < data.shape[1] and data.dtype not in ("f8", "f4", "i8"):
                 data, positions = data[:, positions], list(range(len(names)))
             return [Block(names, positions, matrix(data))]
-        if len(names) < _WIDE or not isinstance(data, pd.DataFrame):
+        if len(names) < _WIDE:
             return []
-        dtypes, by_dtype = data.dtypes.tolist(), defaultdict(list)
-        for name in names:
-            by_dtype[dtypes[self.position(name)]].append(name)
+        dtypes = list(data.dtypes)
+        if len(names) == len(dtypes) and dtypes.count(dtypes[0]) == len(dtypes):
+            by_dtype = {dtypes[0]: names}
+        else:
+            by_dtype = defaultdict(list)
+            for name in names:
+                by_dtype[dtypes[self.position(name)]].append(name)
         return [
             Block(alike, list(range(len(alike))), matrix(self._values(alike)))
             for dtype, alike in by_dtype.items()
-            if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and len(alike) >= _WIDE // 2
+            if _is_plain_number(dtype) and len(alike) >= _WIDE // 2
         ]
 
     def _values(self, names: list[str]) -> Any:
@@ -134,6 +139,12 @@ def _table(X: Any) -> Any:
 
 def _is_polars(value: object, kind: str = "Series") -> bool:
     return "polars" in sys.modules and isinstance(value, getattr(sys.modules["polars"], kind))
+
+
+def _is_plain_number(dtype: Any) -> bool:
+    if isinstance(dtype, np.dtype):
+        return dtype.kind in "fiu"
+    return _is_polars(dtype, "DataType") and (dtype.is_float() or dtype.is_integer())
 
 
 def _is_categorical(values: Any) -> bool:

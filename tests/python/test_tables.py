@@ -85,6 +85,17 @@ def test_python_makes_no_copy_of_numbers(form):
     assert peak < 2000 * 400 * 8 / 4
 
 
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.DataFrame])
+def test_a_wide_frame_of_mixed_kinds_keeps_each_columns_values(form):
+    X = np.random.default_rng(0).integers(0, 4, (200, 450))
+    kinds = [np.float64, np.float32, np.int32]
+    table = form(
+        {"site": ["a", "b"] * 100} | {f"c{i}": X[:, i].astype(kinds[i % 3]) for i in range(450)}
+    )
+    model = RuleClassifier(max_conditions=2, folds=0).fit(table, (X[:, 7] > 1) & (X[:, 302] > 0))
+    assert (set(model.rule_.columns), model.rule_.score) == ({"c7", "c302"}, 1)
+
+
 def test_a_tree_does_not_change_with_the_array_that_it_learned(genes):
     X = np.asfortranarray(genes[0]).copy("F")
     expected, model = PatternClustering().fit(genes[0].to_numpy()), PatternClustering().fit(X)

@@ -1,18 +1,21 @@
 //! Applies rules to a frame in runs of rows that fit the cache, so that it is read from memory
 //! once, whatever its layout.
 
+use fearless_simd::{Level, dispatch};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
-use thumbrule::{Column, Numbers, Predicate, Result, RulesModel, Table, Values, typed_rule};
+use thumbrule::{
+    Categories, Column, Numbers, Predicate, Result, RulesModel, Table, Values, typed_rule,
+};
 use thumbrule_cli::show::counted;
 
 use crate::error::raised;
 use crate::frame::{Frame, Typed};
 use crate::session::Session;
 
-const RUN_ROWS: usize = 1 << 13;
+const RUN_ROWS: usize = 1 << 14;
 /// With fewer rows than this, starting threads costs more than they save.
 const THREADED_ROWS: usize = 1 << 17;
 /// The class of a row that gets no answer.
@@ -88,7 +91,7 @@ fn answer(model: &RulesModel, table: &Table, rows: usize, detail: &Detail) -> Re
     let mut run = Run { classes, has_notes: !prediction.notes().is_empty(), ..Run::default() };
     let makes_blanks = !model.inputs.missing_codes.is_empty()
         || model.rules.iter().any(|step| !step.rule.derived().is_empty());
-    if makes_blanks || table.columns().iter().any(has_blank) {
+    if makes_blanks || table.columns().iter().any(may_have_blank) {
         run.depends_on_blank = prediction.depends_on_blank();
     }
     for row in 0..if detail.rates { rows } else { 0 } {
@@ -101,17 +104,24 @@ fn answer(model: &RulesModel, table: &Table, rows: usize, detail: &Detail) -> Re
     Ok(run)
 }
 
-/// Without an early exit, these loops vectorise.
-fn has_blank(column: &Column) -> bool {
-    match column.values() {
-        Values::Number(Numbers::F64(values)) => {
-            values.iter().fold(false, |any, v| any | v.is_nan())
-        }
-        Values::Number(Numbers::F32(values)) => {
-            values.iter().fold(false, |any, v| any | v.is_nan())
-        }
-        _ => column.blanks() > 0,
+/// False only where no cell is blank.
+fn may_have_blank(column: &Column) -> bool {
+    dispatch!(Level::new(), _simd => match column.values() {
+        Values::Number(Numbers::F64(values)) => any(values, f64::is_nan),
+        Values::Number(Numbers::F32(values)) => any(values, f32::is_nan),
+        Values::Category(labels) => any(labels.codes(), |code| code == Categories::BLANK),
+        _ => true,
+    })
+}
+
+/// Without an early exit, and inlined, this vectorises.
+#[inline(always)]
+fn any<T: Copy>(values: &[T], is: impl Fn(T) -> bool) -> bool {
+    let mut found = false;
+    for &value in values {
+        found |= is(value);
     }
+    found
 }
 
 /// Runs `work` on a pool where that is needed or pays.
@@ -177,7 +187,8 @@ pub fn apply_rule<'py>(
         let rule = typed_rule(&text, &typed.table(0..0, false)?, &[])?;
         let apply = |table: &Table| {
             let answers = rule.apply(table)?;
-            let may_be_open = !rule.derived().is_empty() || table.columns().iter().any(has_blank);
+            let may_be_open =
+                !rule.derived().is_empty() || table.columns().iter().any(may_have_blank);
             let open = if may_be_open { answers.depends_on_blank() } else { Vec::new() };
             Ok((answers.yes(), open.into_iter().filter(|&open| open).count()))
         };

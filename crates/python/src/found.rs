@@ -7,6 +7,7 @@ use crate::error::to_json;
 /// What a table from memory is called in a result.
 pub const TABLE_NAME: &str = "Table";
 
+#[expect(clippy::large_enum_variant, reason = "there is one for each call, never a list")]
 pub enum Finding {
     Rules(RulesResult),
     Patterns(PatternsResult),

@@ -169,10 +169,10 @@ def test_measurements_beyond_a_limit(tmp_path, how, first):
     expected = [first, "yes"] + ["no"] * 10
     predict = python_function(thumbrule("export", model, "--to", "python").stdout)
     assert [predict(row) for row in rows] == expected
-    database = sqlite3.connect(":memory:")
-    database.execute("CREATE TABLE t (x)")
-    database.executemany("INSERT INTO t VALUES (:x)", rows)
-    assert select(database, thumbrule("export", model, "--to", "sql").stdout) == expected
+    for database in (sqlite3.connect(":memory:"), package("duckdb").connect()):
+        database.execute("CREATE TABLE t (x TEXT)")
+        database.executemany("INSERT INTO t VALUES (?)", [[x] for x in cells])
+        assert select(database, thumbrule("export", model, "--to", "sql").stdout) == expected
 
 
 def test_what_a_language_cannot_hold_is_refused(tmp_path):

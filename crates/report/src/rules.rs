@@ -15,9 +15,10 @@ use crate::words::{Standing, estimate, lead, percent, score, signed, signed_esti
 const DETAILED_CLASSES: usize = 10;
 
 pub fn page(result: &RulesResult) -> Page {
+    let article = if result.model.rules.is_empty() { "No" } else { "A" };
     let (title, outcome) = match result.outcomes.as_slice() {
         [only] => (
-            format!("A rule for {}", claim(&result.model, &only.positive)),
+            format!("{article} rule for {}", claim(&result.model, &only.positive)),
             events(only.events, result.rows),
         ),
         all => (format!("Rules for {}", result.target), format!("{} classes", all.len())),

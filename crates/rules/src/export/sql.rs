@@ -47,12 +47,13 @@ impl Dialect for Sql<'_> {
     /// from other text. Other databases have a NaN that is above every number.
     fn number(&self, source: &Source) -> String {
         let (name, text) = (enclosed(source.name, "\""), text(source));
+        let from_text = |cell: String| (cell.clone(), self.operand(cell));
         let (cell, value) = match self.0.limits {
-            Limits::Value => {
-                let cell = format!("NULLIF(LTRIM({text}, '<>=≤≥ '), '')");
-                (cell.clone(), self.operand(cell))
-            }
-            _ => (name.clone(), format!("{name} + 0")),
+            Limits::Value => from_text(format!("NULLIF(LTRIM({text}, '<>=≤≥ '), '')")),
+            Limits::Blank => from_text(format!(
+                "CASE WHEN SUBSTR({text}, 1, 1) NOT IN ('', '<', '>', '≤', '≥') THEN {text} END"
+            )),
+            Limits::Unexpected => (name.clone(), format!("{name} + 0")),
         };
         let codes = match commas(source.number_codes(), |code| self.constant(code)) {
             none if none.is_empty() => none,

@@ -101,7 +101,7 @@ def time_search(table: Table, **job: Any) -> Any:
     """Times the rule search from memory, on one thread unless `job` says otherwise."""
     question = {"target": table.target, "positive": table.positive, "drop": table.drop}
     job = {"file": str(table.path), "threads": 1, **question, **job}
-    return json.loads(run(BUILT / "time-search", json.dumps(job)).output)
+    return json.loads(run(BUILT / "examples/time_search", json.dumps(job)).output)
 
 
 def short(value: float) -> str:

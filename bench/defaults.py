@@ -17,7 +17,9 @@ def rows() -> Iterator[list[object]]:
         rules = run(COMMAND, "rules", *question)
         result = json.loads(rules.output)
         proven = min(outcome["search"]["proven_up_to"] for outcome in result["outcomes"])
-        others = [run(COMMAND, job, *question).seconds for job in ("patterns", "select", "discover")]
+        others = [
+            run(COMMAND, job, *question).seconds for job in ("patterns", "select", "discover")
+        ]
         size = f"{result['rows']:,} x {result['data']['columns']:,}"
         yield [name, size, proven, rules.seconds, rules.peak_bytes / 1e6, *others]
 

@@ -35,14 +35,6 @@ def long_tables() -> Iterator[list[object]]:
         yield [f"{rows:,} x 20", done.seconds, done.cpu_seconds, done.peak_bytes / 1e6]
 
 
-def shards() -> Iterator[list[object]]:
-    for count in [100, 1000]:
-        whole = time_search(TABLES["covid_icu"], shards=count)
-        seconds = whole["shard_seconds"]
-        slowest, mean = max(seconds), sum(seconds) / count
-        yield [count, whole["seconds"], mean, slowest, whole["seconds"] / slowest]
-
-
 if __name__ == "__main__":
     print_table(
         "2,000 rows x 70 numeric columns",
@@ -58,9 +50,4 @@ if __name__ == "__main__":
         "Long tables, through the command",
         ["Table", "Seconds", "CPU seconds", "Peak MB"],
         long_tables(),
-    )
-    print_table(
-        "Shards of covid_icu, one core each",
-        ["Shards", "Whole (s)", "Mean (s)", "Slowest (s)", "Projected speed-up"],
-        shards(),
     )

@@ -6,13 +6,14 @@ from functools import partial
 import generated
 import numpy as np
 import polars as pl
-import thumbrule
 from common import COMMAND, WORK, print_table, run, seconds
 from sklearn.cluster import Birch
 from sklearn.feature_selection import f_classif
 from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import minmax_scale
 from sklearn.tree import DecisionTreeClassifier
+
+import thumbrule
 
 TINY, USUAL = (100, 8), (5000, 24)
 TABLES = [
@@ -102,7 +103,7 @@ def options() -> Iterator[list[object]]:
 if __name__ == "__main__":
     print_table(
         "Commands with default options, in seconds; inspect only reads, so it is the floor",
-        ["Table", *"inspect rules patterns select discover predict evaluate export".split()],
+        ["Table", *["inspect", "rules", "patterns", "select", "discover", "predict", "evaluate", "export"]],
         commands(),
     )
     print_table(

@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use thumbrule_read::{ReadOptions, Source, read};
-use thumbrule_rules::search::{InstructionSet, Plan, Problem, Search, SearchOptions, Shard};
+use thumbrule_rules::search::{InstructionSet, Plan, Problem, Search, SearchOptions};
 use thumbrule_table::{Silent, Table};
 
 #[derive(Default, Deserialize)]
@@ -16,11 +16,8 @@ struct Job {
     target: String,
     positive: String,
     drop: Vec<String>,
-    weight: Option<String>,
     options: SearchOptions,
     quick: bool,
-    /// Also time this many shards, one after another.
-    shards: usize,
     /// 0 for all cores.
     threads: usize,
     instructions: Option<String>,
@@ -42,20 +39,12 @@ fn measure(job: &Job, table: &Table) -> Result<Value, Box<dyn Error>> {
     let labels = table.column(&job.target)?.labels();
     let events: Vec<bool> =
         (0..table.rows()).map(|row| labels.get(row) == Some(&job.positive)).collect();
-    let left_out = [&job.target].into_iter().chain(&job.drop).chain(&job.weight);
+    let left_out = [&job.target].into_iter().chain(&job.drop);
     let left_out = left_out.map(|name| table.position(name)).collect::<Result<Vec<_>, _>>()?;
     let columns: Vec<usize> =
         (0..table.columns().len()).filter(|c| !left_out.contains(c)).collect();
     let rows: Vec<u32> = (0..table.rows() as u32).collect();
-    let weights = match job.weight.as_ref().map(|name| table.column(name)).transpose()? {
-        Some(column) => match column.values() {
-            thumbrule_table::Values::Number(numbers) => Some(numbers.to_f64()),
-            _ => return Err("the weights are not numbers".into()),
-        },
-        None => None,
-    };
-    let weights = weights.as_deref();
-    let problem = Problem { table, columns: &columns, rows: &rows, events: &events, weights };
+    let problem = Problem { table, columns: &columns, rows: &rows, events: &events, weights: None };
     let wanted =
         |set: &InstructionSet| job.instructions.as_ref().is_none_or(|name| name == set.name);
     let Some(set) = InstructionSet::available().into_iter().find(wanted) else {
@@ -81,22 +70,10 @@ fn measure(job: &Job, table: &Table) -> Result<Value, Box<dyn Error>> {
             true => search.quick_seconds(),
             false => sizes.map(|size| search.exact_seconds(size)).sum(),
         },
-        "shard_seconds": time_shards(search, job.shards),
         "instructions": set.name,
         "splits": search.splits(),
         "scores": best().map(|best| best.map(|best| best.score)).collect::<Vec<_>>(),
         "rules": best().map(|best| best.map(|best| best.rule.to_string())).collect::<Vec<_>>(),
         "conditions": job.list_conditions.then(|| search.condition_list()),
     }))
-}
-
-fn time_shards(search: &Search, count: usize) -> Vec<f64> {
-    let warm = (count > 0).then(|| search.run(Plan::QUICK, None, &Silent));
-    let time = |index| {
-        let start = Instant::now();
-        let plan = Plan { shard: Some(Shard { index, count }), ..Plan::EXACT };
-        search.run(plan, warm.as_ref(), &Silent);
-        start.elapsed().as_secs_f64()
-    };
-    (0..count).map(time).collect()
 }

@@ -25,6 +25,7 @@ TABLES = [
     ("numeric", 100, 20_000),
     *((shape, *USUAL) for shape in generated.SHAPES[1:]),
 ]
+COMMANDS = ["inspect", "rules", "patterns", "select", "discover", "predict", "evaluate", "export"]
 OPTIONS = [
     "",
     "--metric f2",
@@ -103,7 +104,7 @@ def options() -> Iterator[list[object]]:
 if __name__ == "__main__":
     print_table(
         "Commands with default options, in seconds; inspect only reads, so it is the floor",
-        ["Table", *["inspect", "rules", "patterns", "select", "discover", "predict", "evaluate", "export"]],
+        ["Table", *COMMANDS],
         commands(),
     )
     print_table(

@@ -161,6 +161,9 @@ fn search(result: &RulesResult, outcomes: &[&Outcome]) -> Vec<String> {
     let cuts = format!("({} a column)", counted(options.cuts, "cut"));
     let proven = all().map(|search| search.proven_up_to).min().unwrap_or(0);
     let mut lines = vec![match proven {
+        _ if outcomes.iter().all(|of| of.conditions == 0) => {
+            return vec!["no column gives a condition to try".to_owned()];
+        }
         _ if outcomes.iter().all(|of| of.proven) => {
             format!("proven best of {} rules {cuts}", rules(|of| of.rules))
         }

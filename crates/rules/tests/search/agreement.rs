@@ -7,7 +7,7 @@ use thumbrule_rules::{Condition, Test};
 use thumbrule_table::{Column, Kind, Silent, Table};
 
 use crate::cases::Case;
-use crate::oracle::{Best, best_rules};
+use crate::oracle::{Best, best_rules, truth_table};
 
 /// Set `ORACLE_ROUNDS` to test that many times as many tables.
 fn for_seeds(count: u64, check: impl Fn(u64) + Sync + Send) {
@@ -49,8 +49,8 @@ fn assert_same(list: &SizeRules, expected: &[Best], conditions: &[Condition], co
         };
         let variables: Vec<usize> = found.rule.conditions().into_iter().map(variable).collect();
         let holds =
-            |cell: &u16| found.rule.answer(&mut variables.iter().map(|v| cell >> v & 1 == 1));
-        let table: u16 = (0..1 << list.size).filter(holds).map(|cell| 1 << cell).sum();
+            |cell: u16| found.rule.answer(&mut variables.iter().map(|v| cell >> v & 1 == 1));
+        let table = truth_table(list.size, holds);
         assert!(best.formulas.contains(&(table, found.counts)), "{found:?}, {best:?}: {context}");
     }
 }

@@ -20,7 +20,7 @@ pub struct Best {
 }
 
 pub fn best_rules(case: &Case, conditions: &[Condition], size: usize) -> Vec<Best> {
-    let formulas = formulas(&(0..size).collect::<Vec<_>>(), size);
+    let formulas = formulas(size);
     let rows = distinct_rows(case, conditions);
     let mut by_columns: BTreeMap<BTreeSet<&str>, Best> = BTreeMap::new();
     for subset in subsets(conditions.len(), size) {
@@ -64,32 +64,31 @@ fn subsets(of: usize, size: usize) -> Vec<Vec<usize>> {
     (0..size).fold(vec![Vec::new()], |starts, _| starts.into_iter().flat_map(longer).collect())
 }
 
-/// The truth tables of all nestings of "at least k of" over `variables`.
-fn formulas(variables: &[usize], size: usize) -> BTreeSet<u16> {
-    let table = |holds: &dyn Fn(u16) -> bool| -> u16 {
-        (0..1 << size).filter(|&cell| holds(cell)).map(|cell| 1 << cell).sum()
-    };
-    fn join(
-        parts: Vec<u16>,
-        table: &dyn Fn(&dyn Fn(u16) -> bool) -> u16,
-        found: &mut BTreeSet<u16>,
-    ) {
-        if let [whole] = parts[..] {
-            found.insert(whole);
-        }
-        for chosen in (2..=parts.len()).flat_map(|count| subsets(parts.len(), count)) {
-            for k in 1..=chosen.len() {
-                let met =
-                    |cell| chosen.iter().filter(|&&part| parts[part] >> cell & 1 == 1).count();
-                let rest = (0..parts.len()).filter(|part| !chosen.contains(part));
-                let joined = table(&|cell| met(cell) >= k);
-                join(rest.map(|part| parts[part]).chain([joined]).collect(), table, found);
-            }
-        }
+/// The truth tables of all nestings of "at least k of" over `size` variables.
+fn formulas(size: usize) -> BTreeSet<u16> {
+    let variables = (0..size).map(|v| truth_table(size, |cell| cell >> v & 1 == 1));
+    joinings(variables.collect(), size)
+}
+
+/// What is left after joining some of `parts`, again and again.
+fn joinings(parts: Vec<u16>, size: usize) -> BTreeSet<u16> {
+    if let [whole] = parts[..] {
+        return [whole].into();
     }
     let mut found = BTreeSet::new();
-    join(variables.iter().map(|v| table(&|cell| cell >> v & 1 == 1)).collect(), &table, &mut found);
+    for chosen in (2..=parts.len()).flat_map(|count| subsets(parts.len(), count)) {
+        for k in 1..=chosen.len() {
+            let met = |cell| chosen.iter().filter(|&&part| parts[part] >> cell & 1 == 1).count();
+            let rest = (0..parts.len()).filter(|part| !chosen.contains(part));
+            let joined = truth_table(size, |cell| met(cell) >= k);
+            found.extend(joinings(rest.map(|part| parts[part]).chain([joined]).collect(), size));
+        }
+    }
     found
+}
+
+pub fn truth_table(size: usize, holds: impl Fn(u16) -> bool) -> u16 {
+    (0..1 << size).filter(|&cell| holds(cell)).map(|cell| 1 << cell).sum()
 }
 
 /// For each condition, whether it is met and whether its cell is blank.

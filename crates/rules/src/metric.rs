@@ -123,7 +123,7 @@ pub enum Metric {
 
 impl Metric {
     /// The score of a 2 × 2 table. A ratio with nothing to divide by counts as 0.
-    #[inline]
+    #[inline(always)]
     pub fn score(&self, counts: &Counts) -> f64 {
         let Counts { tp, fp, fn_, tn } = *counts;
         let ratio = |part, whole| share(part, whole).unwrap_or(0.0);
@@ -239,7 +239,7 @@ pub struct Floors {
 
 impl Floors {
     /// Whether `counts` meets every limit. An undefined share counts as 0.
-    #[inline]
+    #[inline(always)]
     pub fn met_by(&self, counts: &Counts) -> bool {
         let reaches = |share: Option<f64>, floor: f64| share.unwrap_or(0.0) >= floor;
         self.min_sensitivity.is_none_or(|floor| reaches(counts.sensitivity(), floor))

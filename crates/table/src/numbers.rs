@@ -123,7 +123,7 @@ impl From<Vec<f32>> for Numbers {
 }
 
 pub(crate) fn pick<T: Copy>(values: &[T], rows: &[u32]) -> impl Iterator<Item = T> {
-    rows.iter().map(|&row| values[row as usize])
+    rows.iter().map(move |&row| values[row as usize])
 }
 
 /// The shortest text that reads back as `value`, with an exponent only at extreme sizes.

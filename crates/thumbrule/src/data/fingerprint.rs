@@ -1,7 +1,8 @@
 //! Hashes of rows that do not depend on the order of rows or columns, nor on the machine.
 
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
-use thumbrule_table::{Column, Table, Values};
+use thumbrule_table::{Column, Numbers, Table, Values};
 
 use super::Cohort;
 
@@ -51,21 +52,28 @@ pub(super) fn of_rows(
 
 /// Adds a column's cells to the rows' hashes, and counts its blanks.
 fn add(column: &Column, rows: &mut [u64]) -> usize {
-    let (salt, mut blanks) = (hash_text(column.name()), 0);
-    let mut add_cell = |(row, cell): (&mut u64, u64)| {
-        *row = row.wrapping_add(scramble(cell ^ salt));
-        blanks += usize::from(cell == BLANK);
-    };
-    match column.values() {
-        Values::Number(numbers) | Values::Date(numbers) => {
-            let bits = |value: &f64| if value.is_nan() { BLANK } else { (value + 0.0).to_bits() };
-            rows.iter_mut().zip(numbers.to_f64().iter().map(bits)).for_each(&mut add_cell);
-        }
+    let salt = hash_text(column.name());
+    let number = |value: f64| if value.is_nan() { BLANK } else { (value + 0.0).to_bits() };
+    dispatch!(Level::new(), _simd => match column.values() {
+        Values::Number(numbers) | Values::Date(numbers) => match numbers {
+            Numbers::F32(values) => add_cells(rows, values, salt, |value| number(value.into())),
+            Numbers::F64(values) => add_cells(rows, values, salt, number),
+        },
         Values::Category(labels) | Values::Text(labels) => {
             let levels: Vec<u64> = labels.levels().iter().map(|level| hash_text(level)).collect();
-            let bits = |&code: &u32| levels.get(code as usize).copied().unwrap_or(BLANK);
-            rows.iter_mut().zip(labels.codes().iter().map(bits)).for_each(&mut add_cell);
+            let level = |code: u32| levels.get(code as usize).copied().unwrap_or(BLANK);
+            add_cells(rows, labels.codes(), salt, level)
         }
+    })
+}
+
+/// Inlined, so that it is compiled for each set of vector instructions.
+#[inline(always)]
+fn add_cells<T: Copy>(rows: &mut [u64], cells: &[T], salt: u64, bits: impl Fn(T) -> u64) -> usize {
+    let mut blanks = 0;
+    for (row, &cell) in rows.iter_mut().zip(cells) {
+        *row = row.wrapping_add(scramble(bits(cell) ^ salt));
+        blanks += usize::from(bits(cell) == BLANK);
     }
     blanks
 }

@@ -62,14 +62,10 @@ fn measure(job: &Job, table: &Table) -> Result<Value, Box<dyn Error>> {
     runs.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (seconds, prepared, search, found) = &runs[0];
     let best = || found.sizes.iter().map(|list| list.rules.first());
-    let sizes = 1..=job.options.max_conditions;
     Ok(json!({
         "seconds": seconds,
         "prepare_seconds": prepared,
-        "estimated_seconds": match job.quick {
-            true => search.quick_seconds(),
-            false => sizes.map(|size| search.exact_seconds(size)).sum(),
-        },
+        "estimated_seconds": found.sizes.iter().map(|list| search.exact_seconds(list)).sum::<f64>(),
         "instructions": set.name,
         "splits": search.splits(),
         "scores": best().map(|best| best.map(|best| best.score)).collect::<Vec<_>>(),

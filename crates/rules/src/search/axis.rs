@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::lanes::Lanes;
 use super::sample::ones;
 use super::space::{Side, Space};
+use super::ties::Names;
 
 /// Two axes make a histogram that stays in the first-level cache.
 pub(super) const MAX_BINS: usize = 16;
@@ -41,6 +42,7 @@ impl Addition {
 pub(super) struct Axis {
     /// The splits' places in the tour.
     pub positions: Range<usize>,
+    pub names: Vec<Names>,
     pub scope: u32,
     pub bins: usize,
     pub bin_of_row: Vec<u8>,
@@ -54,13 +56,14 @@ pub(super) struct Axis {
 #[derive(Clone)]
 struct Draft {
     splits: usize,
+    names: Vec<Names>,
     /// Each bin's rows, and the splits that hold them.
     bins: Vec<(Vec<u64>, u32)>,
 }
 
 impl Draft {
     fn empty(space: &Space) -> Self {
-        Self { splits: 0, bins: vec![(space.scope(0).to_vec(), 0)] }
+        Self { splits: 0, names: Vec::new(), bins: vec![(space.scope(0).to_vec(), 0)] }
     }
 
     /// This draft with more splits, if they fit.
@@ -80,6 +83,7 @@ impl Draft {
                 }
             }
             draft.splits += 1;
+            draft.names.push(Names::of(space, side));
             if draft.bins.len() > MAX_BINS || draft.splits > MAX_SPLITS {
                 return None;
             }
@@ -103,6 +107,7 @@ impl Draft {
             positions: start..start + self.splits,
             scope,
             bins: self.bins.len(),
+            names: self.names,
             bin_of_row,
             fullest_bin: (0..sizes.len()).max_by_key(|&bin| sizes[bin]).unwrap_or(0),
             program,

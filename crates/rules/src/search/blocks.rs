@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::lanes::LANES;
 use super::space::{Side, Space};
+use super::ties::Names;
 
 /// Up to 31 splits of one scope. Lane 0 and the spare lanes hold every row.
 #[derive(Debug)]
@@ -13,6 +14,7 @@ pub(super) struct Block {
     /// The splits' positions in the list that was packed; the first is in lane 1.
     pub positions: Range<usize>,
     pub sides: [Side; LANES],
+    pub names: [Names; LANES],
     pub scope: u32,
     /// For each row, the lanes whose side it is on.
     pub members: Vec<u32>,
@@ -51,7 +53,8 @@ impl Block {
             members.extend(square.map(|both| (both >> 32) as u32));
         }
         members.truncate(space.sample.len());
-        Self { scope: space.split_of(sides[1]).scope, positions, sides, members }
+        let names = sides.map(|side| Names::of(space, side));
+        Self { names, scope: space.split_of(sides[1]).scope, positions, sides, members }
     }
 
     /// The lanes of the splits at `position` or later.

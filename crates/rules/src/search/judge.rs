@@ -9,6 +9,7 @@ use super::sample::Cells;
 use super::score::{Goal, Score, Tally};
 use super::shapes::{Formula, MAX_FUNCTIONS, Shapes, partitions};
 use super::space::{Side, Space};
+use super::ties::PerfectBar;
 
 /// The search for the rules of one size, shared by all threads.
 pub(super) struct Judge<'a> {
@@ -71,7 +72,7 @@ impl<'a> Judge<'a> {
                 continue;
             }
             let bar = self.bar_for(columns.as_ref());
-            if bar.is_some_and(|bar| self.can_only_lose_a_tie(chosen, columns, &bar)) {
+            if bar.is_some_and(|bar| PerfectBar::beats(self.space, &bar, chosen)) {
                 continue;
             }
             let cells: &Cells = cells.get_or_insert_with(|| self.space.cells(sides));
@@ -86,24 +87,6 @@ impl<'a> Judge<'a> {
     fn has_conditions_for(&self, sides: &[Side]) -> bool {
         let uses = |side| sides.iter().filter(|&&other| other == side).count();
         sides.iter().all(|&side| self.space.conditions_of(side).len() >= uses(side))
-    }
-
-    /// On separable data millions of rules are perfect, and their names alone rule most out.
-    fn can_only_lose_a_tie(
-        &self,
-        sides: &[Side],
-        columns: Option<SmallSet>,
-        bar: &Candidate,
-    ) -> bool {
-        let same_rows = sides.iter().all(|&side| self.space.split_of(side).scope == 0)
-            && bar.score.covered == self.space.sample.total;
-        if !(same_rows && bar.score.is_perfect()) {
-            return false;
-        }
-        let first = SmallSet::sorted(sides.iter().map(|&side| self.space.conditions_of(side)[0]));
-        let sole = sides.iter().map(|&side| self.space.split_of(side)).filter(|s| !s.shared);
-        let fewest = columns.unwrap_or_else(|| SmallSet::distinct(sole.map(|s| s.column))).len();
-        (fewest, first, 0) > bar.tie_break()
     }
 
     /// To earn its place a condition must let in an event and keep out another row, or any row

@@ -27,7 +27,9 @@ mod score;
 mod shapes;
 mod sieve;
 mod space;
+mod survivors;
 mod sweep;
+mod ties;
 mod work;
 
 use std::cell::LazyCell;
@@ -112,14 +114,15 @@ impl Search {
         subsets.round() * Shapes::of_size(size).formulas.len() as f64
     }
 
-    /// Roughly the time that one core needs to prove one size, from the work alone.
-    pub fn exact_seconds(&self, size: usize) -> f64 {
-        self.work.exact_seconds(size)
+    /// Roughly the time that one core needs to prove the size of `list`, which the quick search
+    /// found. It comes from the work, and never from the clock.
+    pub fn exact_seconds(&self, list: &SizeRules) -> f64 {
+        let judge = self.judge(list.size, self.top, &self.resume(list).best);
+        self.work.exact_seconds(list.size) + survivors::seconds(&judge, &self.all_splits())
     }
 
-    /// Roughly the time that one core needs for the quick search, from the work alone.
-    pub fn quick_seconds(&self) -> f64 {
-        (1..=self.sizes).map(|size| self.exact_seconds(size).min(self.work.quick_seconds())).sum()
+    fn all_splits(&self) -> Vec<u32> {
+        (0..self.splits() as u32).collect()
     }
 
     /// The column and the counts of every single condition, whether or not it meets the floors.
@@ -135,8 +138,7 @@ impl Search {
     ///
     /// `warm` is what [`Plan::QUICK`] found for this same search; it saves finding that again.
     pub fn run(&self, plan: Plan, warm: Option<&Found>, monitor: &dyn Monitor) -> Found {
-        let layout =
-            LazyCell::new(|| Layout::new(&self.space, (0..self.splits() as u32).collect()));
+        let layout = LazyCell::new(|| Layout::new(&self.space, self.all_splits()));
         let mut standings =
             match warm.filter(|warm| warm.sizes.len() == self.sizes && warm.sizes[0].proven) {
                 Some(warm) => warm.sizes.iter().map(|list| self.resume(list)).collect(),
@@ -186,7 +188,7 @@ impl Search {
         let quick = Quick::new(&self.space, monitor);
         let (mut lists, mut proven) = (Vec::<Vec<Candidate>>::new(), Vec::new());
         for size in 1..=self.sizes {
-            let (proof, allowed) = (self.exact_seconds(size), self.work.quick_seconds());
+            let (proof, allowed) = (self.work.exact_seconds(size), self.work.quick_seconds());
             let cheap = proof <= allowed;
             let warms_a_proof = cheap || plan.exact_up_to >= self.sizes;
             let is_last_use = warms_a_proof && size == self.sizes;
@@ -200,6 +202,7 @@ impl Search {
                 let seconds = if warms_a_proof { allowed.min(proof * WARM_SHARE) } else { allowed };
                 quick.search(&judge, &lists, self.work.effort(size, seconds));
                 cheap
+                    && survivors::seconds(&judge, &self.all_splits()) <= 4.0 * allowed
                     && !monitor.cancelled()
                     && Exact::new(layout(), &judge, None).run(monitor, |_| ())
             });

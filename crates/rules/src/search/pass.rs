@@ -49,7 +49,7 @@ impl Passes {
 }
 
 /// A few of the best subsets so far or, without any, a few arbitrary ones.
-fn typical_subsets(judge: &Judge<'_>) -> Vec<Cells> {
+pub(super) fn typical_subsets(judge: &Judge<'_>) -> Vec<Cells> {
     const FEW: usize = 4;
     let space = judge.space;
     let best: Vec<_> = judge.ranking().best_first().iter().rev().take(FEW).copied().collect();

@@ -100,7 +100,7 @@ impl Plane {
     }
 
     /// How far the bounds of `subsets` stand above the threshold, as a share of all gains.
-    fn excess(&self, goal: &Goal, bar: Option<f64>, total: Tally, subsets: &[Cells]) -> f64 {
+    pub fn excess(&self, goal: &Goal, bar: Option<f64>, total: Tally, subsets: &[Cells]) -> f64 {
         let all = self.gain * total.events as f64 + self.loss * total.others as f64;
         let excess = |cells: &Cells| {
             let bound: f64 = cells.iter().map(|&cell| self.gain_of(cell).max(0.0)).sum();

@@ -14,6 +14,7 @@ use super::probe::{Probed, probe};
 use super::ranking::{Candidate, Ranking, SmallSet};
 use super::score::{Goal, Tally};
 use super::space::Space;
+use super::survivors;
 use crate::{Floors, Metric};
 
 /// How many rules of one size are kept to grow and to improve.
@@ -28,6 +29,7 @@ pub(super) struct Effort {
     pub probes: usize,
     /// Splits in the shortlist.
     pub shortlist: usize,
+    pub seconds: f64,
 }
 
 pub(super) struct Quick<'a> {
@@ -54,7 +56,11 @@ impl<'a> Quick<'a> {
             return;
         }
         let lists = [&best, &guides].into_iter().chain(smaller.iter().rev());
-        let shortlist = self.shortlist(judge, &lists.collect::<Vec<_>>(), effort.shortlist);
+        let lists: Vec<_> = lists.collect();
+        let mut shortlist = self.shortlist(judge, &lists, effort.shortlist);
+        while survivors::seconds(judge, &shortlist) > effort.seconds {
+            shortlist = self.shortlist(judge, &lists, shortlist.len() * 3 / 4);
+        }
         if !shortlist.is_empty() {
             Exact::new(&Layout::new(self.space, shortlist), judge, None).run(self.monitor, |_| ());
             self.exchange(judge, effort, &mut tried);

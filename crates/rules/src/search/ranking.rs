@@ -25,6 +25,11 @@ impl SmallSet {
     }
 
     #[inline]
+    pub fn padded(self) -> [u32; MAX_CONDITIONS] {
+        self.0
+    }
+
+    #[inline]
     pub fn distinct(numbers: impl IntoIterator<Item = u32>) -> Self {
         let Self(set) = Self::sorted(numbers);
         let unless_repeated =

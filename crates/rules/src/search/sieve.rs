@@ -12,6 +12,7 @@ use super::sample::ones;
 use super::score::Tally;
 use super::shapes::MAX_FUNCTIONS;
 use super::space::Side;
+use super::ties::{Names, PerfectBar};
 
 const CELLS: usize = 1 << MAX_CONDITIONS;
 /// From this many passing subsets, a further test of them all costs less than the judge.
@@ -25,6 +26,7 @@ pub(super) struct Sieve<'a, L: Lanes> {
     /// The sum of the gains of the covered rows.
     total: i64,
     bar: Option<f64>,
+    perfect: Option<PerfectBar>,
     threshold: i64,
     /// The waiting subsets: each cell's gain, and the sides of the splits.
     cells: [[L::Element; 2 * LANES]; CELLS],
@@ -41,8 +43,10 @@ impl<'a, L: Lanes> Sieve<'a, L> {
         covered: Tally,
         total: i64,
     ) -> Self {
-        let bar = judge.bar_for(None).map(|bar| bar.score.value);
+        let rule = judge.bar_for(None);
+        let bar = rule.map(|bar| bar.score.value);
         Self {
+            perfect: rule.and_then(|bar| PerfectBar::new(judge.space, &bar)),
             simd,
             judge,
             pass,
@@ -63,10 +67,27 @@ impl<'a, L: Lanes> Sieve<'a, L> {
         (2 * self.threshold - self.total).max(0)
     }
 
+    /// Whether names alone rule out every subset of `sides`, one of `next` and one of `block`.
+    #[inline(always)]
+    pub fn loses_every_tie(&self, sides: [Side; 2], next: &[Names], block: &Block) -> bool {
+        self.perfect.is_some_and(|bar| {
+            let [a, b] = sides.map(|side| Names::of(self.judge.space, side));
+            bar.contenders(&[a, b, Names::any_of(&block.names[1..=block.positions.len()])], next)
+                == 0
+        })
+    }
+
     /// Queues the subsets made of `others` and the split of each of `lanes`. Bit `v` of an
     /// octant's number is the answer to `others[v]`.
     #[inline(always)]
-    pub fn add(&mut self, octants: &[L; 8], others: [Side; 3], block: &Block, lanes: u32) {
+    pub fn add(&mut self, octants: &[L; 8], others: [Side; 3], block: &Block, mut lanes: u32) {
+        if let Some(bar) = self.perfect {
+            let fixed = others.map(|side| Names::of(self.judge.space, side));
+            lanes &= bar.contenders(&fixed[..self.judge.size - 1], &block.names);
+            if lanes == 0 {
+                return;
+            }
+        }
         for (index, &octant) in octants.iter().enumerate().take(1 << (self.judge.size - 1)) {
             let inside = octant.midpoint(octant.plain());
             (octant.plain() - inside).pack(lanes, &mut self.cells[2 * index][self.waiting..]);
@@ -218,7 +239,9 @@ impl<'a, L: Lanes> Sieve<'a, L> {
     }
 
     fn follow_bar(&mut self) {
-        let bar = self.judge.bar_for(None).map(|bar| bar.score.value);
+        let rule = self.judge.bar_for(None);
+        self.perfect = rule.and_then(|bar| PerfectBar::new(self.judge.space, &bar));
+        let bar = rule.map(|bar| bar.score.value);
         if bar != self.bar {
             self.bar = bar;
             self.threshold = self.pass.plane.threshold(&self.judge.goal, bar, self.covered);

@@ -28,7 +28,8 @@ pub(super) struct CodedCondition {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Split {
-    /// The column of its first condition.
+    pub first_condition: u32,
+    /// The column of that condition.
     pub column: u32,
     /// Whether another column makes it too.
     pub shared: bool,
@@ -121,7 +122,12 @@ impl Space {
             if bits.iter().all(|&word| word == 0) {
                 continue;
             }
-            let split = self.split_with(bits, Split { column, shared: false, scope }, index);
+            let first_condition = self.conditions.len() as u32;
+            let split = self.split_with(
+                bits,
+                Split { first_condition, column, shared: false, scope },
+                index,
+            );
             let side = 2 * split + u32::from(flipped);
             index.last_column.resize(2 * self.splits.len(), u32::MAX);
             if std::mem::replace(&mut index.last_column[side as usize], column) != column {
@@ -212,9 +218,13 @@ impl Space {
             scopes[variable] = self.scope(self.split_of(side).scope);
             flips |= (side as usize % 2) << variable;
         }
-        let omitting = if self.scopes.len() > 1 { sides.len() } else { 0 };
+        let omitting = if self.omits_rows() { sides.len() } else { 0 };
         let cells = self.sample.cells(&bits[..sides.len()], &scopes[..omitting]);
         std::array::from_fn(|cell| cells[cell ^ flips])
+    }
+
+    pub fn omits_rows(&self) -> bool {
+        self.scopes.len() > 1
     }
 
     pub fn covers_enough(&self, covered: Tally) -> bool {

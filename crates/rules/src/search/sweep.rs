@@ -245,7 +245,7 @@ impl<L: Lanes> Walker<'_, L> {
     }
 
     /// Bounds one `a` and `b` with every `c` and `d`, sifts those that pass, and returns the
-    /// largest spread.
+    /// largest spread, if it was worked out.
     #[inline(always)]
     fn bound_row(&mut self, a: usize, b_slot: usize, by_a: &[[L; SLOTS]; 2]) -> i64 {
         let (tile, c_axis) = (self.tile, self.histogram.c);
@@ -254,6 +254,10 @@ impl<L: Lanes> Walker<'_, L> {
         };
         let b = position(tile.b, b_slot, a);
         let c_slots = self.slots(tile.c, b);
+        let sides = [a, b].map(|position| self.layout.tour[position].side);
+        if tile.c.is_some() && self.sieve.loses_every_tie(sides, &c_axis.names, tile.d) {
+            return UNKNOWN;
+        }
         let (bins, zero) = (self.histogram.row(b_slot), L::splat(self.simd, 0));
         let row = Row::new(by_a, &self.whole[b_slot], bins, c_axis);
         // Nearly every row fails, so this loop stores nothing and the next repeats its work.

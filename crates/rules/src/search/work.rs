@@ -94,7 +94,7 @@ impl Work {
         let fits = |&splits: &usize| self.shortlisted(splits).exact_seconds(size) <= seconds / 2.0;
         let longest = (self.splits as usize / 2).min(2000);
         let shortlist = (4..=longest / 10).map(|tens| 10 * tens).take_while(fits).last();
-        Effort { probes: probes.clamp(4, 64), shortlist: shortlist.unwrap_or(0) }
+        Effort { probes: probes.clamp(4, 64), shortlist: shortlist.unwrap_or(0), seconds }
     }
 
     /// A shortlist takes few splits from each column, so they share axes and rows less.

@@ -112,6 +112,22 @@ fn rare_conditions() {
 }
 
 #[test]
+fn masses_of_perfect_rules() {
+    for_seeds(12, |seed| {
+        let mut case = Case::new(seed, 14, 1, 2);
+        case.events = (0..14).map(|row| row <= seed % 6).collect();
+        let mut column = |index: usize| {
+            let shift = f64::from(case.random.random_range(0..4));
+            let cell =
+                |&event| f64::from(case.random.random_range(0..4)) + shift * f64::from(event);
+            Column::number(format!("x{index}"), case.events.iter().map(cell).collect::<Vec<_>>())
+        };
+        case.table = Table::new((0..6).map(&mut column).collect()).unwrap();
+        check(&case, seed);
+    });
+}
+
+#[test]
 fn the_conditions_are_all_that_differ() {
     let mut case = Case::new(0, 4, 1, 9);
     case.table = Table::new(vec![

@@ -84,6 +84,14 @@ fn weights_that_are_not_decimals_rank_as_their_ratios() {
     assert_eq!(rules_with(1.0), rules_with(1e-9 / 3.0));
 }
 
+#[test]
+fn the_estimate_sees_a_loose_bound() {
+    let search = Case::new(3, 300, 120, 9).search();
+    let (warm, without_a_bar) = (search.run(Plan::QUICK, None, &Silent), cold(&search));
+    let seconds = |found: &Found| search.exact_seconds(&found.sizes[3]);
+    assert!(seconds(&without_a_bar) > 5.0 * seconds(&warm));
+}
+
 #[derive(Default)]
 struct Watcher {
     total: AtomicU64,

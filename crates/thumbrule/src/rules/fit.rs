@@ -54,8 +54,8 @@ impl Fit {
         let search = lesson.prepare(&derived)?;
         let found = search.run(Plan::QUICK, None, monitor);
         let sizes = 1..=study.options.search.max_conditions;
-        let seconds =
-            |up_to: usize| (1..=up_to).map(|size| search.exact_seconds(size)).sum::<f64>();
+        let each: Vec<f64> = found.sizes.iter().map(|list| search.exact_seconds(list)).collect();
+        let seconds = |up_to: usize| each[..up_to].iter().sum::<f64>();
         let budget = budget(study, split)?;
         let exact_up_to = sizes.clone().take_while(|&size| seconds(size) <= budget).count();
         let mut scope = Scope::default();

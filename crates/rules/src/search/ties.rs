@@ -1,0 +1,67 @@
+//! On separable data most subsets hold a perfect rule. Once the bar is perfect too, only names can
+//! beat it, and those rule a subset out before any of its formulas is tried.
+
+use super::ranking::{Candidate, SmallSet};
+use super::space::{Side, Space};
+
+/// What a split tells about the tie-break of any rule that uses it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Names {
+    /// `u32::MAX` if it has a choice of columns.
+    pub column: u32,
+    pub first_condition: u32,
+}
+
+impl Names {
+    /// Stands for whichever of `choices` is best for a tie.
+    pub fn any_of(choices: &[Self]) -> Self {
+        let first = choices.iter().map(|names| names.first_condition).min();
+        Self { column: u32::MAX, first_condition: first.unwrap_or(0) }
+    }
+
+    #[inline]
+    pub fn of(space: &Space, side: Side) -> Self {
+        let split = space.split_of(side);
+        let column = if split.shared { u32::MAX } else { split.column };
+        Self { column, first_condition: split.first_condition }
+    }
+}
+
+/// A bar that can only be tied.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PerfectBar {
+    columns: u32,
+    first_condition: u32,
+}
+
+impl PerfectBar {
+    pub fn new(space: &Space, bar: &Candidate) -> Option<Self> {
+        // Where blanks are omitted, fewer rows can give a higher net benefit.
+        (bar.score.is_perfect() && !space.omits_rows())
+            .then(|| Self { columns: bar.columns.len() as u32, first_condition: bar.conditions[0] })
+    }
+
+    /// Bit `n` says whether a rule over `fixed` and `choices[n]` might win the tie.
+    #[inline(always)]
+    pub fn contenders(&self, fixed: &[Names], choices: &[Names]) -> u32 {
+        let known = SmallSet::distinct(fixed.iter().map(|names| names.column));
+        let first = fixed.iter().map(|names| names.first_condition).min().unwrap_or(u32::MAX);
+        let (count, known) = (known.len() as u32, known.padded());
+        let mut contenders = 0;
+        for (index, choice) in choices.iter().enumerate().filter(|_| count <= self.columns) {
+            // The padding makes a split with a choice of columns count as known.
+            let is_new = known.iter().fold(true, |new, &column| new & (column != choice.column));
+            let comes_later = first.min(choice.first_condition) > self.first_condition;
+            let loses = count + u32::from(is_new) + u32::from(comes_later) > self.columns;
+            contenders |= u32::from(!loses) << index;
+        }
+        contenders
+    }
+
+    /// As [`Self::contenders`], with all four conditions of `sides` compared.
+    pub fn beats(space: &Space, bar: &Candidate, sides: &[Side]) -> bool {
+        let first = SmallSet::sorted(sides.iter().map(|&side| space.conditions_of(side)[0]));
+        let columns = SmallSet::distinct(sides.iter().map(|&side| Names::of(space, side).column));
+        Self::new(space, bar).is_some() && (columns.len(), first, 0) > bar.tie_break()
+    }
+}

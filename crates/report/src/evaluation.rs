@@ -85,7 +85,7 @@ fn several_classes(result: &Evaluation, list: &ClassScore) -> Markup {
     html! {
         (top(model, Some(Standing::of_classes(list)), &verdicts))
         (notes(&result.notes))
-        (people::of_classes(list, &model.classes.labels, GIVEN))
+        (people::of_classes(list, &model.classes.labels, GIVEN, result.options.data.weight.is_some()))
         (calculator(model, Rates { patterns: &[], rows: "training rows", weighted: false }))
         (section("Each class against the rest", "", &classes))
     }

@@ -60,7 +60,7 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
             (None, Some(of)) => (
                 Some(Standing::of_classes(of)),
                 verdicts::of_classes("These rules", of, rows),
-                people::of_classes(of, &model.classes.labels, rows),
+                people::of_classes(of, &model.classes.labels, rows, weighted),
             ),
             (None, None) => {
                 let training =

@@ -20,6 +20,9 @@ pub enum Error {
     /// The table cannot serve what was asked of it.
     #[error("{0}")]
     Data(String),
+    /// The test table does not go with the one that is learned from.
+    #[error("in the test table, {0}")]
+    TestTable(String),
     /// A saved model or shard is damaged, or does not belong.
     #[error("{0}")]
     Saved(String),

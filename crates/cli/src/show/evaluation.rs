@@ -5,6 +5,7 @@ use super::{counted, fact, figures, grid};
 /// The screen of `evaluate`.
 pub fn evaluation(result: &Evaluation) -> String {
     let metric = result.options.metric.unwrap_or_default();
+    let weight = result.options.data.weight.as_deref();
     let title = format!("{}: {}. Predicting", result.data.name, counted(result.rows, "row"));
     let grouped = result.data.group.iter().map(|group| format!("by {group}"));
     let intervals = fact("Intervals", grouped);
@@ -14,7 +15,7 @@ pub fn evaluation(result: &Evaluation) -> String {
             "{title} {}.\n\n{}\n{}{intervals}",
             figures::event(&outcome.event, outcome.events, result.rows),
             figures::rule_block(&outcome.rule.text),
-            fact("On these rows", figures::performance(metric, &outcome.performance)),
+            fact("On these rows", figures::performance(metric, &outcome.performance, weight)),
         );
     };
     let line = |outcome: &RuleEvaluation| {
@@ -26,7 +27,10 @@ pub fn evaluation(result: &Evaluation) -> String {
         "{title} {}.\n\n{}\n{}{intervals}\n{}",
         result.target,
         figures::list_block(&result.model),
-        fact("On these rows", figures::class_score(list)),
+        fact(
+            "On these rows",
+            figures::class_score(list).into_iter().chain(figures::weighted(weight))
+        ),
         grid(&["Class", "Rows", &alone], result.outcomes.iter().map(line)),
     )
 }

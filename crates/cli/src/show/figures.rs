@@ -31,7 +31,7 @@ pub fn list_block(model: &RulesModel) -> String {
 }
 
 /// The score against the baseline, the four shares and the 2 × 2 counts.
-pub fn performance(metric: Metric, of: &Performance) -> Vec<String> {
+pub fn performance(metric: Metric, of: &Performance, weight: Option<&str>) -> Vec<String> {
     let share = |name: &str, share: &Option<Estimate>| match share {
         Some(Estimate { score, low, high }) => format!("{name} {score:.2} ({low:.2} to {high:.2})"),
         None => format!("{name} undefined"),
@@ -49,6 +49,7 @@ pub fn performance(metric: Metric, of: &Performance) -> Vec<String> {
         format!("{}, {}", share("PPV", &of.precision), share("NPV", &of.negative_predictive_value)),
         format!("found {tp}, missed {fn_}, false alarms {fp}, rightly cleared {tn}"),
     ]);
+    lines.extend(weight.map(|weight| format!("these are sums of the weight {weight}, not rows")));
     lines.extend(coverage(of.coverage));
     lines
 }
@@ -62,6 +63,11 @@ pub fn class_score(of: &ClassScore) -> Vec<String> {
     lines.extend(warning(Standing::of_classes(of), "that"));
     lines.extend(coverage(of.coverage));
     lines
+}
+
+/// The line below a score of classes, where rows are weighted.
+pub fn weighted(weight: Option<&str>) -> Option<String> {
+    weight.map(|weight| format!("weighted by {weight}"))
 }
 
 fn warning(standing: Standing, baseline: &str) -> Option<String> {

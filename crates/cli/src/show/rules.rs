@@ -26,8 +26,9 @@ fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
         let why = format!("  No rule is recommended: {}.\n", result.why_no_rule(outcome));
         return vec![why, fact("Baseline", [baseline]) + &search];
     };
+    let weight = result.options.data.weight.as_deref();
     let evidence = match &outcome.performance {
-        Some(unseen) => fact(unseen_label(result), figures::performance(metric, unseen)),
+        Some(unseen) => fact(unseen_label(result), figures::performance(metric, unseen, weight)),
         None => fact("In training", in_training(metric, rule, &baseline)),
     };
     let compared =
@@ -49,7 +50,8 @@ fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
 
 fn several_classes(result: &RulesResult) -> Vec<String> {
     let metric = result.options.search.metric;
-    let unseen = result.list.iter().flat_map(figures::class_score);
+    let weight = result.list.as_ref().and(result.options.data.weight.as_deref());
+    let unseen = result.list.iter().flat_map(figures::class_score).chain(figures::weighted(weight));
     let shuffled = result.outcomes.iter().flat_map(|outcome| {
         shuffled(metric, outcome).map(|line| format!("{}: {line}", outcome.positive))
     });
@@ -131,12 +133,8 @@ fn validation(result: &RulesResult) -> Option<String> {
         (options.validation.repeats > 1).then(|| format!("{} times", options.validation.repeats)),
     );
     parts.extend(options.data.time.as_ref().map(|time| format!("forward in {time}")));
-    parts.extend(
-        data.group
-            .as_ref()
-            .zip(data.groups)
-            .map(|(group, count)| format!("by {group} ({count} groups)")),
-    );
+    let group = data.group.as_deref().unwrap_or("sets of copied rows");
+    parts.extend(data.groups.map(|count| format!("by {group} ({count} groups)")));
     parts.extend((data.test_rows > 0).then(|| "to choose the size".to_owned()));
     Some(parts.join(", "))
 }

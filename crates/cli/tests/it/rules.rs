@@ -125,3 +125,27 @@ fn ctrl_c_prints_the_best_so_far() {
     assert_says(&String::from_utf8_lossy(&output.stdout), "not proven");
     assert_says(&String::from_utf8_lossy(&output.stderr), "Interrupted");
 }
+
+#[test]
+fn weighted_counts_do_not_pass_for_rows() {
+    let shell = Shell::new();
+    let lines: String = (0..40).map(|row| format!("{},2.5,{}\n", row % 4, row % 4 / 2)).collect();
+    shell.write("t.csv", format!("x,w,y\n{lines}"));
+    for command in ["rules", "evaluate --rule 'x > 1'"] {
+        let (screen, _) =
+            shell.run(&format!("{command} t.csv --target y --weight w --report r.html"));
+        assert_says(&screen, "found 50");
+        assert_says(&screen, "sums of the weight w, not rows");
+        assert_says(&shell.read("r.html"), "Weighted rows");
+    }
+}
+
+#[test]
+fn the_methods_claim_no_search_where_no_column_varies() {
+    let shell = Shell::new();
+    shell.write("t.csv", format!("x,y\n{}", "5,0\n5,1\n".repeat(20)));
+    shell.run("rules t.csv --target y --report r.html");
+    let page = shell.read("r.html");
+    assert_says(&page, "there was no rule to try");
+    assert!(!page.contains("0 rules"));
+}

@@ -82,7 +82,11 @@ fn blanks(omit: bool) -> String {
 }
 
 fn intervals(of: &DataSummary) -> String {
-    let units = of.group.as_ref().map_or("rows".into(), |group| format!("the groups of {group}"));
+    let units = match (&of.group, of.groups) {
+        (Some(group), _) => format!("the groups of {group}"),
+        (None, Some(_)) => "the sets of copied rows".into(),
+        (None, None) => "rows".into(),
+    };
     format!(
         "Intervals are 95%, by Wilson’s and the delta method, with {units} as independent units."
     )
@@ -106,8 +110,8 @@ fn validation(
         } else {
             String::new()
         };
-        let groups =
-            of.group.as_ref().map(|group| format!(", keeping rows of the same {group} together"));
+        let group = of.group.as_deref().unwrap_or("predictor values");
+        let groups = of.groups.map(|_| format!(", keeping rows of the same {group} together"));
         text.push(format!(
             "We used {}-fold {kind}{repeats} (seed {}){}. Each fold repeated {steps} on its own \
              training rows.",

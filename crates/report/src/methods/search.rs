@@ -56,6 +56,9 @@ pub fn search(result: &RulesResult) -> Vec<String> {
     text.extend(limits(result));
     text.push(blanks(result.model.omit_missing));
     text.push(match all().map(|of| of.proven_up_to).min().unwrap_or(0) {
+        _ if result.outcomes.iter().all(|of| of.conditions == 0) => {
+            "No column gave a condition, so there was no rule to try.".into()
+        }
         _ if result.outcomes.iter().all(|of| of.proven) => format!(
             "The search was exact: the best rule of each size is the one that trying all {} rules \
              would give. That proof is about the training rows and these cuts only.",

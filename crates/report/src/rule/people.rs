@@ -66,8 +66,15 @@ fn crowd(title: &str, lots: &[Lot], total: usize) -> Markup {
     }
 }
 
-fn framed(total: usize, rows: Rows, colours: &str, crowds: &Markup, figures: &Markup) -> Markup {
-    let lead = format!("Measured on {}, taking each row as a person. {colours}", rows.name);
+fn framed(
+    total: usize,
+    (rows, weighted): (Rows, bool),
+    colours: &str,
+    crowds: &Markup,
+    figures: &Markup,
+) -> Markup {
+    let each = if weighted { "weighting each row" } else { "taking each row as a person" };
+    let lead = format!("Measured on {}, {each}. {colours}", rows.name);
     let body = html! { .pair.people { div { (crowds) } div { (figures) } } };
     section(&format!("What happens to {} people", grouped(total)), &lead, &body)
 }
@@ -96,14 +103,14 @@ pub fn of_rule(of: &Performance, [event, other]: [&str; 2], rows: Rows, weighted
     };
     framed(
         total,
-        rows,
+        (rows, weighted),
         &format!("Red figures have {event}. Hollow ones get the wrong answer."),
         &crowds,
         &html! {
             (shares(of))
             table.counts {
                 thead { tr {
-                    th { (if weighted { "Weight" } else { "Rows" }) }
+                    th { (unit(weighted)) }
                     th.n.event { (event) } th.n { (other) }
                 } }
                 tbody {
@@ -113,6 +120,10 @@ pub fn of_rule(of: &Performance, [event, other]: [&str; 2], rows: Rows, weighted
             }
         },
     )
+}
+
+fn unit(weighted: bool) -> &'static str {
+    if weighted { "Weighted rows" } else { "Rows" }
 }
 
 fn shares(of: &Performance) -> Markup {
@@ -134,7 +145,7 @@ fn shares(of: &Performance) -> Markup {
     intervals(&Vec::from_iter(shares.into_iter().filter_map(line)), 1.0)
 }
 
-pub fn of_classes(of: &ClassScore, labels: &[String], rows: Rows) -> Markup {
+pub fn of_classes(of: &ClassScore, labels: &[String], rows: Rows, weighted: bool) -> Markup {
     let all: f64 = of.confusion.iter().flatten().sum();
     let right: f64 = of.confusion.iter().enumerate().map(|(class, row)| row[class]).sum();
     let wrong = of.confusion.iter().enumerate().flat_map(|(class, row)| {
@@ -150,13 +161,19 @@ pub fn of_classes(of: &ClassScore, labels: &[String], rows: Rows) -> Markup {
         (crowd("The rules answer", &lots[..2], 100))
         (crowd("They have no answer for", &lots[2..], 100))
     };
-    framed(100, rows, "Hollow ones get the wrong answer.", &crowds, &confusion(of, labels))
+    framed(
+        100,
+        (rows, weighted),
+        "Hollow ones get the wrong answer.",
+        &crowds,
+        &confusion(of, labels, weighted),
+    )
 }
 
-fn confusion(of: &ClassScore, labels: &[String]) -> Markup {
+fn confusion(of: &ClassScore, labels: &[String], weighted: bool) -> Markup {
     html! {
         @if labels.len() <= MAX_CONFUSION {
-            h3 { "Rows of each class, by the answer that they get" }
+            h3 { (unit(weighted)) " of each class, by the answer that they get" }
             .scroll { table.counts {
                 thead { tr { th { "True class" } @for label in labels { th.n { (label) } } } }
                 tbody {

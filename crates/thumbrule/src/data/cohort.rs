@@ -81,7 +81,8 @@ impl Cohort {
             (Target::Numbers(values), _) => strata(values, own_rows),
             _ => vec![0; table.rows()],
         };
-        let weights = column(&roles.weight).map(|column| weights(column, &classes)).transpose()?;
+        let weights = column(&roles.weight).map(|column| weights(column, &classes, own_rows));
+        let weights = weights.transpose()?;
         let times = column(&roles.time).map(|column| numbers(column, "--time")).transpose()?;
         let mut cohort = Self {
             rows: (0..own_rows as u32).collect(),
@@ -98,10 +99,8 @@ impl Cohort {
         );
         cohort.leave_out(|cohort, row| cohort.weight(row) == 0.0, "a weight of zero", notes);
         if cohort.rows.is_empty() || (cohort.test_rows.is_empty() && table.rows() > own_rows) {
-            let which = if cohort.rows.is_empty() { "table" } else { "test table" };
-            let problem =
-                format!("every row of the {which} has a blank target or a weight of zero");
-            return Err(Error::Data(problem));
+            let blame = if cohort.rows.is_empty() { Error::Data } else { Error::TestTable };
+            return Err(blame("every row has a blank target or a weight of zero".into()));
         }
         cohort.check_groups(own_rows, notes)?;
         Ok(cohort)
@@ -132,10 +131,18 @@ impl Cohort {
                 count_rows(blank)
             ));
         }
+        let unchecked = self.test_rows.iter().filter(|row| group(row) == BLANK).count();
+        if unchecked > 0 {
+            notes.push(format!(
+                "The test table gives no group for {}, so nothing shows that their subjects \
+                 were not learned from; each counts as its own.",
+                count_rows(unchecked)
+            ));
+        }
         let seen: HashSet<u32> = self.rows.iter().map(group).filter(|&g| g != BLANK).collect();
         match self.test_rows.iter().find(|row| seen.contains(&group(row))) {
-            Some(&row) => Err(Error::Data(format!(
-                "row {} of the test table shares its group with rows that are learned from; \
+            Some(&row) => Err(Error::TestTable(format!(
+                "row {} shares its group with rows that are learned from; \
                  remove such rows, or accept that with --group none",
                 row as usize - own_rows + 1
             ))),
@@ -176,15 +183,16 @@ pub(crate) fn numbers(column: &Column, role: &str) -> Result<Vec<f64>> {
     }
 }
 
-fn weights(column: &Column, classes: &[u32]) -> Result<Vec<f64>> {
+fn weights(column: &Column, classes: &[u32], own_rows: usize) -> Result<Vec<f64>> {
+    let blame = |row| if row < own_rows { Error::Data } else { Error::TestTable };
     let weight = |(row, weight): (usize, f64)| match weight {
         _ if classes[row] == BLANK => Ok(0.0),
         0.0..=1e100 => Ok(weight),
-        _ => Err(Error::Data(format!(
+        _ => Err(blame(row)(format!(
             "the weight {:?} is {} in row {}; a weight must be a finite number, 0 or more",
             column.name(),
             if weight.is_nan() { "blank".to_owned() } else { weight.to_string() },
-            row + 1
+            row.checked_sub(own_rows).unwrap_or(row) + 1
         ))),
     };
     numbers(column, "--weight")?.into_iter().enumerate().map(weight).collect()

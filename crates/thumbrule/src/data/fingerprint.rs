@@ -11,6 +11,8 @@ const BLANK: u64 = u64::MAX;
 pub(super) struct Fingerprints {
     /// One for each row of the table.
     pub rows: Vec<u64>,
+    /// The same, of the predictors alone.
+    pub predictors: Vec<u64>,
     /// Blank cells among the predictors, counted on the way.
     pub blanks: usize,
 }
@@ -35,15 +37,19 @@ pub(super) fn of_rows(
     let share = predictors.len().div_ceil(rayon::current_num_threads()).max(1);
     let of_share = |positions: &[usize]| {
         let mut rows = vec![0; table.rows()];
-        let blanks = positions.iter().map(|&at| add(&table.columns()[at], &mut rows)).sum();
-        Fingerprints { rows, blanks }
+        let blanks: usize = positions.iter().map(|&at| add(&table.columns()[at], &mut rows)).sum();
+        (rows, blanks)
     };
-    let rows = cohort.classes.iter().map(|&class| scramble(u64::from(class) + 1)).collect();
-    let mut all = Fingerprints { rows, blanks: 0 };
-    for part in predictors.par_chunks(share).map(of_share).collect::<Vec<_>>() {
-        all.rows.iter_mut().zip(part.rows).for_each(|(sum, hash)| *sum = sum.wrapping_add(hash));
-        all.blanks += part.blanks;
-    }
+    let join = |(mut sums, blanks): (Vec<u64>, usize), (hashes, more): (Vec<u64>, usize)| {
+        sums.iter_mut().zip(hashes).for_each(|(sum, hash)| *sum = sum.wrapping_add(hash));
+        (sums, blanks + more)
+    };
+    let joined = predictors.par_chunks(share).map(of_share).reduce_with(join);
+    let (predictors, blanks) = joined.unwrap_or_else(|| of_share(&[]));
+    let with_class =
+        |(&class, &hash): (&u32, &u64)| scramble(u64::from(class) + 1).wrapping_add(hash);
+    let rows = cohort.classes.iter().zip(&predictors).map(with_class).collect();
+    let mut all = Fingerprints { rows, predictors, blanks };
     for column in others {
         add(column, &mut all.rows);
     }

@@ -4,13 +4,19 @@ use thumbrule_table::{Categories, Column, Values};
 
 /// With fewer distinct values than this, a column is more likely a code than an identifier.
 const FEWEST_VALUES: usize = 10;
-/// An `x_id` with more rows to a value than this is a code, unless `x` is a subject.
-const MOST_ROWS_PER_VALUE: usize = 20;
+/// An `x_id` with no more rows to a value than this is an identifier.
+const FEW_ROWS_PER_VALUE: usize = 20;
+/// So is one with this many values, if none is in over a tenth of the rows.
+/// Codes have a few common values.
+const MANY_VALUES: usize = 20;
 
 /// Words that name a subject by themselves.
 const SUBJECTS: [&str; 6] = ["patient", "subject", "subj", "participant", "donor", "mouse"];
 /// Words that need an `id` or `number` beside them: `household` alone may be a size.
-const OWNERS: [&str; 13] = [
+const OWNERS: [&str; 16] = [
+    "nhs",
+    "student",
+    "employee",
     "pat",
     "pt",
     "person",
@@ -28,9 +34,25 @@ const OWNERS: [&str; 13] = [
 /// Words that make `patient_type_id` a code.
 const KINDS: [&str; 7] = ["type", "status", "class", "category", "role", "group", "segment"];
 const SUBJECT_CODES: [&str; 7] = ["mrn", "pid", "ptid", "subjid", "usubjid", "ssn", "seqn"];
+/// Whole names, without their spaces and marks.
+const SUBJECT_NAMES: [&str; 12] = [
+    "rid",
+    "eid",
+    "idno",
+    "idnr",
+    "idnum",
+    "recordid",
+    "stayid",
+    "icustayid",
+    "hadmid",
+    "hospitalnumber",
+    "hospitalno",
+    "medicalrecordnumber",
+];
 const RECORDS: [&str; 7] = ["row", "record", "sample", "case", "encounter", "serial", "invoice"];
-const ID_WORDS: [&str; 4] = ["id", "identifier", "uuid", "guid"];
-const NUMBER_WORDS: [&str; 7] = ["no", "nr", "nbr", "num", "number", "code", "name"];
+const ID_WORDS: [&str; 5] = ["id", "identifier", "barcode", "uuid", "guid"];
+const NUMBER_WORDS: [&str; 9] =
+    ["no", "nr", "nbr", "num", "number", "code", "name", "key", "label"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Identifier {
@@ -49,7 +71,7 @@ enum Name {
 
 pub(super) fn identifier(column: &Column) -> Option<Identifier> {
     let name = classify(column.name());
-    let (known, distinct) = match column.values() {
+    let (known, distinct, commonest) = match column.values() {
         Values::Date(_) => return None,
         Values::Number(_) if name == Name::Other => {
             return counts_rows(column).then_some(Identifier::Unique);
@@ -71,22 +93,27 @@ pub(super) fn identifier(column: &Column) -> Option<Identifier> {
         }
     };
     let repeating = |subject| Some(Identifier::Repeating { subject, distinct });
+    let is_spread = distinct * FEW_ROWS_PER_VALUE >= known
+        || (distinct >= MANY_VALUES && commonest * 10 <= known && is_named_like_one(column.name()));
     match name {
         Name::Other => (distinct == known && known >= FEWEST_VALUES).then_some(Identifier::Unique),
         _ if distinct == known && known > 2 => Some(Identifier::Unique),
         Name::Subject if distinct >= FEWEST_VALUES / 2 => repeating(true),
-        Name::Record if distinct >= FEWEST_VALUES && distinct * MOST_ROWS_PER_VALUE >= known => {
-            repeating(false)
-        }
+        Name::Record if distinct >= FEWEST_VALUES && is_spread => repeating(false),
         _ => None,
     }
 }
 
-fn count_distinct(mut values: Vec<u64>) -> (usize, usize) {
-    let known = values.len();
+/// Whether the name is an identifier's, and not that of a code such as `admission_type_id`.
+pub(super) fn is_named_like_one(name: &str) -> bool {
+    classify(name) != Name::Other && !words(name).iter().any(|word| KINDS.contains(&word.as_str()))
+}
+
+/// The number of values, of distinct ones, and of the commonest.
+fn count_distinct(mut values: Vec<u64>) -> (usize, usize, usize) {
     values.sort_unstable();
-    values.dedup();
-    (known, values.len())
+    let runs = values.chunk_by(|a, b| a == b).map(<[u64]>::len);
+    (values.len(), runs.clone().count(), runs.max().unwrap_or(0))
 }
 
 /// Whether the column holds each of 1 to n, or of 0 to n − 1, once.
@@ -112,12 +139,14 @@ fn classify(name: &str) -> Name {
     let stem = numbered.unwrap_or(&whole);
     let has_id = [words.first(), words.last()].iter().flatten().any(|word| ID_WORDS.contains(word));
     let is_subject = SUBJECTS.contains(&stem)
+        || SUBJECT_NAMES.contains(&whole.as_str())
         || numbered.is_some_and(|stem| OWNERS.contains(&stem))
         || (has_id && (any_of(&SUBJECTS) || any_of(&OWNERS)) && !any_of(&KINDS));
     match words.as_slice() {
         _ if is_subject || any_of(&SUBJECT_CODES) => Name::Subject,
         [_] if has_id => Name::Subject,
         [] | ["index" | "rownames" | "unnamed"] | ["unnamed", "0"] => Name::Record,
+        ["name" | "surname"] | ["full" | "last", "name"] => Name::Record,
         _ if has_id || RECORDS.contains(&stem) => Name::Record,
         _ => Name::Other,
     }
@@ -157,6 +186,11 @@ mod tests {
         for name in ["PATIENT_VISIT_IDENTIFIER", "patient_nbr", "Subject", "patientid", "MRN"] {
             let subject = Identifier::Repeating { subject: true, distinct: 80 };
             assert_eq!(judged(name, |row| row / 5), Some(subject), "{name}");
+        }
+        let subjects = "RID,eid,idno,NHS number,hospital_number,bcr_patient_barcode,subject_key,\
+                        participant_label,name,stay_id,record_id,loan_id";
+        for name in subjects.split(',') {
+            assert!(judged(name, |row| row / 5).is_some(), "{name}");
         }
         for name in ["patient_age", "lipid", "number_inpatient", "shock index", "ID4", "PT"] {
             assert_eq!(judged(name, |row| row / 5), None, "{name}");

@@ -3,16 +3,19 @@
 mod classes;
 mod cohort;
 mod conform;
+mod copies;
 mod fingerprint;
 mod identifiers;
 mod roles;
+mod subjects;
 
 use serde::{Deserialize, Serialize};
 use thumbrule_read::Censored;
-use thumbrule_table::{Column, Table};
+use thumbrule_table::{Column, Kind, Table};
 
 use crate::error::count_rows;
-use crate::{Error, Result};
+use crate::{Error, Inputs, Result};
+use copies::Copies;
 use roles::Roles;
 
 pub use classes::Classes;
@@ -86,7 +89,7 @@ pub struct DataSummary {
     pub left_out: Vec<String>,
     /// The column whose rows stay together.
     pub group: Option<String>,
-    /// The number of groups.
+    /// The number of groups. Without a `group`, they are the sets of copied rows.
     pub groups: Option<usize>,
     /// A hash of the cells in use, the same in any order of rows and columns.
     pub checksum: String,
@@ -135,6 +138,16 @@ impl Dataset {
         let in_use: Vec<&Column> = roles.in_use().filter_map(|name| table.get(name)).collect();
         let mut cohort = Cohort::read(&table, own_rows, &roles, &target, &mut notes)?;
         let prints = fingerprint::of_rows(&table, &predictors, &in_use, &cohort);
+        if !matches!(target, Target::None) && !predictors.is_empty() {
+            let copies =
+                Copies { table: &table, predictors: &predictors, prints: &prints.predictors };
+            let accepted = options.group.is_some() && roles.group.is_none();
+            notes.extend(copies.check_test(&cohort, accepted)?);
+            if options.group.is_none() && roles.group.is_none() {
+                copies.group(&mut cohort, &mut notes);
+            }
+        }
+        notes.extend(roles.doubt.clone().filter(|_| cohort.groups.is_none()));
         cohort.put_in_order(&prints.rows);
         if matches!(goal, Goal::Classes) {
             check_classes(&target, &cohort, options)?;
@@ -151,7 +164,30 @@ impl Dataset {
             groups: cohort.group_count(),
             checksum: format!("{:016x}", prints.checksum(&cohort)),
         };
-        Ok(Self { table, predictors, target, cohort, summary, notes })
+        let mut dataset = Self { table, predictors, target, cohort, summary, notes };
+        if test.is_some() {
+            dataset.note_unseen_levels(options)?;
+        }
+        Ok(dataset)
+    }
+
+    fn note_unseen_levels(&mut self, options: &DataOptions) -> Result<()> {
+        const SHOWN: usize = 6;
+        let mut positions = self.predictors.clone();
+        positions.retain(|&at| self.table.columns()[at].kind() == Kind::Category);
+        if positions.is_empty() {
+            return Ok(());
+        }
+        let categories = self.table.select(&positions)?;
+        let inputs = Inputs::new(self, categories.columns().iter().map(Column::name), options)?;
+        let unseen = inputs.unseen_levels(&categories.take(&self.cohort.test_rows));
+        self.notes.extend(unseen.iter().take(SHOWN).map(|of| format!("In the test table, {of}")));
+        if unseen.len() > SHOWN {
+            let columns = unseen.len();
+            self.notes
+                .push(format!("In all, {columns} columns of the test table have new levels."));
+        }
+        Ok(())
     }
 
     /// The target's classes, or an error where it has none.
@@ -174,9 +210,12 @@ fn with_test_rows(
         if let (Target::Numbers(values), Some(name)) = (&mut *target, &roles.target) {
             *values = cohort::numbers(joined.column(name)?, "--target")?;
         }
+        if let (Target::Classes(classes), Some(name)) = (&*target, &roles.target) {
+            classes.encode(joined.column(name)?)?;
+        }
         Ok(joined)
     };
-    join().map_err(|error: Error| Error::Data(format!("in the test table, {error}")))
+    join().map_err(|error: Error| Error::TestTable(error.to_string()))
 }
 
 pub(crate) fn check_classes(target: &Target, cohort: &Cohort, options: &DataOptions) -> Result<()> {

@@ -5,6 +5,7 @@ use thumbrule_table::{Column, Kind, Table};
 
 use super::classes::{Classes, holds_classes};
 use super::identifiers::{Identifier, identifier};
+use super::subjects::{Sign, Suspect, suspect};
 use super::{DataOptions, Goal, Target, cohort};
 use crate::error::listed;
 use crate::{Error, Result};
@@ -18,6 +19,8 @@ pub(super) struct Roles {
     pub weight: Option<String>,
     pub predictors: Vec<String>,
     pub left_out: Vec<String>,
+    /// A note on a column that may name subjects, for when no rows are kept together.
+    pub doubt: Option<String>,
 }
 
 impl Roles {
@@ -36,6 +39,12 @@ impl Roles {
             .collect();
         if options.group.is_none() {
             roles.detect_group(&free, notes);
+            let target = roles.target.as_deref().and_then(|name| table.get(name));
+            if let Some(target) = target.filter(|_| roles.group.is_none()) {
+                let open = free.iter().filter(|(of, id)| id.is_none() && !kept.contains(of.name()));
+                let open: Vec<&Column> = open.map(|&(column, _)| column).collect();
+                suspect(&open, target).into_iter().for_each(|found| roles.follow(found, notes));
+            }
         }
         let (mut identifiers, mut others) = (Vec::new(), Vec::new());
         for (column, identifier) in free {
@@ -90,6 +99,25 @@ impl Roles {
                  share it count as one subject and stay together; --group none turns this off."
             ));
             self.group = Some(name.to_owned());
+        }
+    }
+
+    fn follow(&mut self, Suspect { name, distinct, sign }: Suspect, notes: &mut Vec<String>) {
+        let found = match sign {
+            Sign::Blocks => format!("{name:?} runs in {distinct} blocks of rows"),
+            _ => format!("The target never varies within any of the {distinct} values of {name:?}"),
+        };
+        if sign == Sign::Plain {
+            notes.push(format!(
+                "{found}, so rows that share one count as one subject and stay together; \
+                 --group none turns this off."
+            ));
+            self.group = Some(name.to_owned());
+        } else {
+            self.doubt = Some(format!(
+                "{found}. If each is one subject, the figures flatter: name that column with \
+                 --group, or else say --group none."
+            ));
         }
     }
 

@@ -5,9 +5,11 @@ use thumbrule_rules::search::{MAX_CONDITIONS, Missing, SearchOptions};
 
 use super::Marks;
 use super::outcome::Judged;
+use super::shadow::is_shadowed;
 use super::trial::{Choice, by_repeat};
 use super::work::Setting;
 use crate::data::{Classes, Cohort};
+use crate::error::listed;
 use crate::validation::{ClassScore, Fold};
 use crate::{AnswerPattern, ClassRule, Inputs, RulesModel};
 
@@ -42,7 +44,12 @@ impl<'a> List<'a> {
         let step = |(class, choice): (usize, &'a Choice<'a>)| {
             choice.rule.as_ref().map(|(rule, marks)| (class, rule, *marks))
         };
-        let mut list = Self { steps: choices.into_iter().filter_map(step).collect(), default: 0 };
+        let mut list = Self { steps: Vec::new(), default: 0 };
+        for step in choices.into_iter().filter_map(step) {
+            if !is_shadowed(step.1.rule(), list.steps.iter().map(|earlier| earlier.1.rule())) {
+                list.steps.push(step);
+            }
+        }
         let (cohort, classes) = (&setting.cohort, setting.classes.labels.len());
         let all = cohort.class_weights(rows.iter().copied(), classes);
         let remaining = cohort.class_weights(list.decided_at(list.steps.len(), rows), classes);
@@ -70,6 +77,23 @@ impl<'a> List<'a> {
     fn answers(&self, rows: &[u32]) -> Vec<(u32, Option<usize>)> {
         let class = |step: usize| self.steps.get(step).map_or(self.default, |step| step.0);
         rows.iter().map(|&row| (row, self.deciding_step(row).map(class))).collect()
+    }
+
+    /// A note on the classes whose rule is left out, or decides none of the training rows.
+    fn idle(&self, setting: &Setting, judged: &[Judged<'_>]) -> Option<String> {
+        let decides = |class: usize| {
+            let step = self.steps.iter().position(|step| step.0 == class);
+            step.is_some_and(|step| self.decided_at(step, &setting.cohort.rows).next().is_some())
+        };
+        let idle = judged.iter().filter(|of| of.chosen().rule.is_some() && !decides(of.fit.class));
+        let labels: Vec<&String> = idle.map(|of| &setting.classes.labels[of.fit.class]).collect();
+        (setting.classes.event.is_none() && !labels.is_empty()).then(|| {
+            format!(
+                "Earlier lines of the list take every training row that meets the rule for {}. A \
+                 line that no row could ever reach is left out.",
+                listed(&labels)
+            )
+        })
     }
 
     /// The list with the rates that it meets among the cohort's rows.
@@ -106,13 +130,13 @@ impl<'a> List<'a> {
     }
 }
 
-/// The model, and with three or more classes its score on unseen rows.
+/// The model, and with three or more classes its score on unseen rows and any note on it.
 pub(super) fn finish(
     inputs: &Inputs,
     setting: &Setting,
     folds: &[Fold],
     judged: &[Judged<'_>],
-) -> (RulesModel, Option<ClassScore>) {
+) -> (RulesModel, Option<ClassScore>, Option<String>) {
     let Setting { cohort, classes, options, .. } = setting;
     let chosen = judged.iter().map(|of| (of.fit.class, of.chosen())).collect();
     let list = List::learn(chosen, setting, &cohort.rows);
@@ -128,7 +152,11 @@ pub(super) fn finish(
     let score =
         (!unseen.is_empty()).then(|| ClassScore::new(cohort, classes.labels.len(), &unseen));
     let target = options.data.target.as_deref().unwrap_or_default();
-    (list.model((target, classes), cohort, inputs, &options.search), score)
+    (
+        list.model((target, classes), cohort, inputs, &options.search),
+        score,
+        list.idle(setting, judged),
+    )
 }
 
 /// The weight of the smoothing: that of a few rows, however small the weights are.

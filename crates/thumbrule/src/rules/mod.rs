@@ -13,6 +13,7 @@ mod options;
 mod outcome;
 mod progress;
 mod result;
+mod shadow;
 mod size;
 mod study;
 mod trial;

@@ -136,7 +136,7 @@ impl Work {
         }
         let judge = |class| outcome::Judged::new(&self, setting, &folds, class);
         let judged = classes.with_rules().into_iter().map(judge).collect::<Result<Vec<_>>>()?;
-        let (model, list) = list::finish(&self.inputs, setting, &folds, &judged);
+        let (model, list, idle) = list::finish(&self.inputs, setting, &folds, &judged);
         let mut result = RulesResult {
             rows: summary.rows,
             target: model.target.clone(),
@@ -152,6 +152,7 @@ impl Work {
             version: VERSION.to_owned(),
             notes: setting.notes.clone(),
         };
+        result.notes.extend(idle);
         let leaks: Vec<_> = judged.iter().map(|judged| &judged.fit.scope.leaks).collect();
         result.notes.extend(notes::about(&result, &leaks));
         Ok(result)

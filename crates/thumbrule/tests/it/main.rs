@@ -4,6 +4,7 @@ mod answers;
 mod classes;
 mod evidence;
 mod folds;
+mod leaks;
 mod model;
 mod patterns;
 mod roles;

@@ -24,7 +24,7 @@ fn a_subject_identifier_becomes_the_group_even_when_dropped() {
     let none = fit(&table, |options| options.data.group = Some("none".into()));
     assert_eq!((none.data.group, none.data.columns), (None, 5));
     let overlap = find_rules(&table, Some(&table), &options(|_| ()), &Silent);
-    assert_says(&overlap.unwrap_err().to_string(), "row 1 of the test table shares its group");
+    assert_says(&overlap.unwrap_err().to_string(), "in the test table, row 1 shares its group");
 }
 
 #[test]

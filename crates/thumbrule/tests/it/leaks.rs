@@ -1,0 +1,98 @@
+//! Rows that would pass for unseen, and test tables that do not go with the training table.
+
+use rand::RngExt;
+use thumbrule::{Column, Result, RulesResult, Silent, Table, find_rules};
+
+use crate::tables::*;
+
+/// Noise, with `rows` rows for each of 40 subjects, which differ by up to `jitter`.
+fn subjects(rows: usize, jitter: f64) -> Table {
+    let mut random = seeded(3);
+    let mut column = |name: &str| {
+        let own: Vec<f64> = (0..40).map(|_| random.random()).collect();
+        numbers(name, 40 * rows, |row| own[row / rows] + jitter * random.random::<f64>())
+    };
+    let measurements = ["a", "b", "c", "d"].map(&mut column);
+    let y = numbers("y", 40 * rows, |row| f64::from(row / rows % 3 == 0));
+    table(measurements.into_iter().chain([y]))
+}
+
+fn tested(train: &Table, test: &Table, group: Option<&str>) -> Result<RulesResult> {
+    let options = options(|options| options.data.group = group.map(Into::into));
+    find_rules(train, Some(test), &options, &Silent)
+}
+
+#[test]
+fn subjects_are_found_with_many_rows_and_under_any_name() {
+    let serial = |name| numbers(name, 960, |row| (1000 + row / 24) as f64);
+    let words = Column::category("wer", (0..960).map(|row| Some(format!("P{}", row / 24))));
+    for column in [serial("stay_id"), serial("loan_id"), serial("Fallnummer"), words] {
+        let data = fit(&with(&subjects(24, 0.01), column.clone()), |_| ()).data;
+        assert_eq!(data.group.as_deref(), Some(column.name()));
+        assert_eq!((data.groups, data.columns), (Some(40), 4));
+    }
+}
+
+#[test]
+fn a_doubtful_subject_is_pointed_out_and_a_decisive_measurement_is_not() {
+    let noted = |column| {
+        let result = fit(&with(&subjects(6, 0.01), column), |_| ());
+        assert_eq!((result.data.groups, result.data.columns), (None, 5));
+        result.notes.concat()
+    };
+    assert_says(
+        &noted(numbers("income", 240, |row| (row / 6 * 731) as f64)),
+        "values of \"income\"",
+    );
+    let sites = with(&clinic(360, 0.1, 1), numbers("site_id", 360, |row| (row / 30) as f64));
+    assert_says(&fit(&sites, |_| ()).notes.concat(), "\"site_id\" runs in 12 blocks");
+    let age = numbers("age", 300, |row| (20 + row % 50) as f64);
+    let aged = table([age, numbers("y", 300, |row| f64::from(row % 50 > 30))]);
+    assert_eq!(fit(&aged, |_| ()).data.groups, None);
+}
+
+#[test]
+fn copied_rows_stay_together_unless_they_are_few_or_chance() {
+    let copied = subjects(4, 0.0);
+    let result = fit(&copied, |_| ());
+    assert_eq!((result.data.group, result.data.groups), (None, Some(40)));
+    assert_says(&result.notes.concat(), "120 of the 160 rows repeat");
+    assert_eq!(fit(&copied, |options| options.data.group = Some("none".into())).data.groups, None);
+    let stray = fit(&clinic(200, 0.1, 1).take(&Vec::from_iter((0..200).chain([7, 9]))), |_| ());
+    assert_eq!((stray.data.groups, stray.notes.len()), (None, 0));
+    let coarse = clinic(400, 0.1, 1).select(&[0, 1, 4, 5]).unwrap();
+    assert_eq!(fit(&coarse, |_| ()).data.groups, None);
+}
+
+#[test]
+fn a_test_table_of_training_rows_is_refused() {
+    let train = clinic(120, 0.1, 1);
+    assert_says(&tested(&train, &train, None).unwrap_err().to_string(), "120 of 120 rows equal");
+    assert_says(&tested(&train, &train, Some("none")).unwrap().notes.concat(), "not unseen");
+    let coarse = train.select(&[0, 1, 5]).unwrap();
+    assert_says(&tested(&coarse, &coarse, None).unwrap().notes.concat(), "not unseen");
+}
+
+#[test]
+fn a_test_table_that_differs_is_named() {
+    let (train, test) = (clinic(120, 0.1, 1), clinic(80, 0.1, 2));
+    assert_eq!(tested(&train, &test, None).unwrap().notes, [""; 0]);
+    let respelt = with(&test, labels("smoker", 80, |row| ["Y", "N"][row % 2]));
+    let notes = tested(&train, &respelt, None).unwrap().notes.concat();
+    assert_says(&notes, "In the test table, \"smoker\" holds");
+    let grouped = with(&train, numbers("patient_id", 120, |row| (row / 4) as f64));
+    assert_says(&tested(&grouped, &test, None).unwrap().notes.concat(), "no group for 80 rows");
+    let recoded = with(&test, numbers("y", 80, |row| (row % 2) as f64));
+    let refusal = tested(&train, &recoded, None).unwrap_err().to_string();
+    assert_says(&refusal, "in the test table, the target \"y\" holds \"0\"");
+}
+
+#[test]
+fn a_line_that_cannot_be_reached_leaves_the_list_but_not_the_outcomes() {
+    let class = |row: usize| ["a", "a", "b", "c", "c", "c"][row % 6];
+    let table = table([numbers("x", 120, |row| (row % 6 / 3) as f64), labels("y", 120, class)]);
+    let result = fit(&table, |_| ());
+    assert_eq!(Vec::from_iter(result.model.rules.iter().map(|step| &step.label)), ["c", "a"]);
+    assert!(result.outcomes.iter().all(|outcome| outcome.recommended.is_some()));
+    assert_says(&result.notes.concat(), "meets the rule for \"b\"");
+}

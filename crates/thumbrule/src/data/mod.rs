@@ -141,7 +141,11 @@ impl Dataset {
         if !matches!(target, Target::None) && !predictors.is_empty() {
             let copies =
                 Copies { table: &table, predictors: &predictors, prints: &prints.predictors };
-            let accepted = options.group.is_some() && roles.group.is_none();
+            // Where both tables name their subjects, those are known to differ.
+            let accepted = match &roles.group {
+                Some(name) => test.is_some_and(|test| test.get(name).is_some()),
+                None => options.group.is_some(),
+            };
             notes.extend(copies.check_test(&cohort, accepted)?);
             if options.group.is_none() && roles.group.is_none() {
                 copies.group(&mut cohort, &mut notes);

@@ -69,6 +69,8 @@ fn a_test_table_of_training_rows_is_refused() {
     let train = clinic(120, 0.1, 1);
     assert_says(&tested(&train, &train, None).unwrap_err().to_string(), "120 of 120 rows equal");
     assert_says(&tested(&train, &train, Some("none")).unwrap().notes.concat(), "not unseen");
+    let named = |first| with(&train, numbers("subject", 120, |row| (first + row / 4) as f64));
+    assert_says(&tested(&named(0), &named(100), None).unwrap().notes.concat(), "not unseen");
     let coarse = train.select(&[0, 1, 5]).unwrap();
     assert_says(&tested(&coarse, &coarse, None).unwrap().notes.concat(), "not unseen");
 }

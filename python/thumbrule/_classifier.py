@@ -9,7 +9,7 @@ from sklearn.base import ClassifierMixin
 
 from . import _core
 from ._base import Predictor
-from ._job import Array, Block, Frame, Labels
+from ._job import Array, Block, Frame, Labels, listed
 from ._source import Source, spelling
 from ._target import Target, per_row, sorted_classes
 
@@ -29,13 +29,21 @@ class Classifier(ClassifierMixin, Predictor):
         if self._is_recoded():
             self.classes_ = sorted_classes(known)
         else:
-            self.classes_ = _typed(known) if classes is None else classes
+            self.classes_ = _typed(known) if classes is None else classes[~self._coded(classes)]
         spelt = [spelling(label) for label in self.classes_]
         places = {label.lower(): at for at, label in enumerate(spelt)}
         places |= {label: at for at, label in enumerate(spelt)}
         # A tree that has seen one of "no" and "yes" knows the other too, which then has no place.
         self._places = [places.get(label, places.get(label.lower(), -1)) for label in known]
         return self
+
+    def _coded(self, labels: Array) -> Array:
+        """Which labels are missing codes that the model took for blanks."""
+        codes = {code.strip() for code in listed(self.missing_code)}
+        codes -= set(self._outline["classes"]["labels"])
+        if not codes:
+            return np.zeros(len(labels), dtype=bool)
+        return np.array([spelling(label) in codes for label in labels], dtype=bool)
 
     def _is_recoded(self) -> bool:
         """Whether the classes are an event and the rest, rather than the labels of y."""
@@ -73,7 +81,7 @@ class Classifier(ClassifierMixin, Predictor):
             known = codes < len(self._places)
             truth = self.classes_[np.take(self._places, codes[known])]
         else:
-            known = ~pd.isna(target.values)
+            known = ~pd.isna(target.values) & ~self._coded(target.values)
             truth = target.values[known]
         weights = None if sample_weight is None else per_row(sample_weight, source, "sample_weight")
         return float(

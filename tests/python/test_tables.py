@@ -149,6 +149,13 @@ def test_codes_can_be_categories_or_blanks():
     assert np.array_equal(model.predict(X), X.code < 0)
 
 
+def test_a_missing_code_is_no_class():
+    X, y = pd.DataFrame({"dose": [1, 2, 3] * 30}), np.array([0, 1, -999] * 30)
+    model = RuleClassifier(missing_code=-999).fit(X, y)
+    assert list(model.classes_) == [0, 1]
+    assert model.score(X, y) == 1
+
+
 def test_a_file_is_read_as_the_command_reads_it(tmp_path):
     path = tmp_path / "lab.csv"
     path.write_text("level;sex;seen\n1,5;m;2024-01-02\nNA;f;2024-01-03\n2,25;;2024-01-04\n")

@@ -22,7 +22,7 @@ pub use error::ReadError;
 pub use notes::Note;
 pub use options::{Censored, DateOrder, Decimal, ReadOptions};
 pub use source::Source;
-pub use values::blank::{BLANK_MEASUREMENTS, BLANKS};
+pub use values::blank::{BLANK_MEASUREMENTS, BLANKS, target_codes};
 pub use values::date::format as format_date;
 pub use values::label::caseless_levels;
 pub use write::CsvWriter;

@@ -41,7 +41,11 @@ pub struct ReadOptions {
     /// Columns whose values name things, such as the target and the group. Their numbers keep
     /// their spelling. Names that the file lacks are passed over.
     pub label_columns: Vec<String>,
-    /// The only columns in use; the others stay in the table, but cause no error.
+    /// The column to predict, which is among `label_columns`. Unlike the others, it takes the
+    /// missing codes for all columns, as [`target_codes`](crate::target_codes) says.
+    pub target: Option<String>,
+    /// The only columns in use; the others stay in the table, but cause no error. This marks new
+    /// data for a model, where a row of blanks is still a row.
     pub needed: Option<Vec<String>>,
     /// Columns not in use. They stay in the table, but cause no error.
     pub unused: Vec<String>,
@@ -56,6 +60,10 @@ impl ReadOptions {
 
     pub(crate) fn is_label(&self, name: &str) -> bool {
         self.label_columns.iter().any(|column| column == name)
+    }
+
+    pub(crate) fn keeps_blank_rows(&self) -> bool {
+        self.needed.is_some() && !self.transpose
     }
 
     /// Names that the caller expects in the header.

@@ -87,6 +87,7 @@ impl DataArgs {
         let group = self.group.iter().filter(|&name| name != "none");
         let labels = self.target.iter().chain(group).chain(&validation.time);
         reading.label_columns.extend(labels.cloned());
+        reading.target.clone_from(&self.target);
         reading.unused.extend(possible_names(&self.drop));
         if let Some(needed) = &mut reading.needed {
             needed.extend([&self.target, &self.group, &self.weight].into_iter().flatten().cloned());

@@ -127,7 +127,7 @@ impl Batches<'_> {
         let mut batch = std::mem::take(&mut self.held);
         let (mut bytes, mut fresh) = (0, 0);
         while !self.ended && (bytes < size || fresh < 4) {
-            match self.text.block(self.footer.delimiter)? {
+            match self.text.block(self.footer.grammar.delimiter)? {
                 Some(block) => {
                     (bytes, fresh) = (bytes + block.text.len(), fresh + 1);
                     batch.push(block);

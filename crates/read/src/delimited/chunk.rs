@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fields::{Cursor, StrayQuote, is_line_end, unquote};
+use super::fields::{Cursor, Row, StrayQuote, is_line_end, rows, unquote};
 use super::text::Block;
 use crate::error::{Problem, Result, refuse};
 use crate::notes::counted;
@@ -26,6 +26,16 @@ pub struct Grammar {
     pub least_width: usize,
     /// The header's line, which files joined end to end repeat.
     pub header: Option<String>,
+    /// How many empty cells make a row, if any do. A bare line end has none.
+    pub least_blank_width: Option<usize>,
+}
+
+impl Grammar {
+    /// Whether `row` holds nothing and is a row of the table all the same.
+    pub fn is_blank_row(&self, row: &Row) -> bool {
+        let cells = if row.line.is_empty() { 0 } else { row.cells.len() };
+        self.least_blank_width.is_some_and(|least| cells >= least && row.is_empty())
+    }
 }
 
 /// A number's bits, or a span of the block's text.
@@ -71,7 +81,7 @@ pub fn parse(block: Block, grammar: &Grammar, plan: &[Take]) -> Result<Chunk> {
     let mut parser = Parser { block: &block, grammar, cursor, cells };
     let mut skipped = Skipped::default();
     while !parser.cursor.is_done() {
-        if let Some(length) = parser.empty_line() {
+        if let Some(length) = parser.empty_line().filter(|_| !parser.at_blank_row()) {
             skipped.empty += 1;
             parser.pass(length);
         } else if let Some(length) = parser.header_line() {
@@ -112,6 +122,11 @@ impl Parser<'_> {
                 _ => return None,
             }
         }
+    }
+
+    fn at_blank_row(&self) -> bool {
+        let row = rows(&self.block.text[self.cursor.at..], self.grammar.delimiter).next();
+        row.is_some_and(|row| self.grammar.is_blank_row(&row))
     }
 
     fn header_line(&self) -> Option<usize> {

@@ -1,5 +1,6 @@
 //! Notes and totals below the table.
 
+use super::chunk::Grammar;
 use super::fields::{Row, rows};
 use super::header::is_comment;
 use super::profile::Profile;
@@ -10,7 +11,7 @@ const NOTE_ROWS: usize = 30;
 
 pub struct Footer<'a> {
     pub profile: &'a Profile<'a>,
-    pub delimiter: u8,
+    pub grammar: &'a Grammar,
     pub width: usize,
     /// The user's own count.
     pub rows: Option<usize>,
@@ -23,11 +24,15 @@ impl Footer<'_> {
     pub fn cut(&self, text: &str, notes: &mut Notes) -> usize {
         // Each row that holds something, and whether an empty one comes before it.
         let mut tail = Vec::new();
-        let mut after_gap = false;
-        for row in rows(text, self.delimiter) {
+        let (mut after_gap, mut end_of_blanks) = (false, None);
+        for row in rows(text, self.grammar.delimiter) {
             let gap = std::mem::replace(&mut after_gap, row.is_empty());
             if !after_gap {
-                tail.push((row, gap));
+                let goes_on = end_of_blanks.take().is_some() && self.could_be_data(&row);
+                tail.push((row, gap && !goes_on));
+            } else if self.grammar.is_blank_row(&row) {
+                // With its line end, which may be all there is to it.
+                end_of_blanks = Some(text.len().min(row.end() + 1));
             }
         }
         let kept = match self.rows {
@@ -43,6 +48,9 @@ impl Footer<'_> {
                 counted(dropped.len(), "row"),
                 quoted(&cells.join(" "))
             ));
+        }
+        if let Some(end) = end_of_blanks.filter(|_| kept == tail.len()) {
+            return end;
         }
         if after_gap {
             notes.tell("Left out the empty rows at the end.");
@@ -64,10 +72,13 @@ impl Footer<'_> {
         let is_note = |row: &Row| self.is_total(row, tail) || self.is_prose(row);
         let end = apart.unwrap_or(tail.len());
         let kept = end - tail[run..end].iter().rev().take_while(|(row, _)| is_note(row)).count();
+        let end = (kept..end).find(|&at| self.is_total(&tail[at].0, tail)).unwrap_or(end);
         let all_plausible = tail[kept..end].iter().all(|(row, gap)| {
-            (!gap || (spaced && row.cells.len() >= self.width))
-                && self.could_be_data(row)
-                && !self.is_total(row, tail)
+            let is_whole = row.cells.len() >= self.width;
+            // An answer for a note does less harm than none for a row.
+            let answerable = self.is_new_data && is_whole && self.profile.votes(row).misplaced == 0;
+            (!gap || (spaced && is_whole))
+                && (self.could_be_data(row) || (answerable && !gap && !is_comment(row)))
         });
         if all_plausible { end } else { kept }
     }
@@ -78,22 +89,25 @@ impl Footer<'_> {
         (short && is_comment(row)) || (votes.for_data() + votes.rounded == 0 && !self.has_key(row))
     }
 
-    /// `Total` and `Average` can be labels too, so a short table must bear the figures out.
+    /// `Total` and `Average` can be labels too, so the rows above must bear the figures out.
     fn is_total(&self, row: &Row, tail: &[(Row, bool)]) -> bool {
         let Some(label) = total_label(row) else { return false };
         let once = tail.iter().filter(|(other, _)| total_label(other) == Some(label)).count() == 1;
+        if !once || self.profile.votes(row).familiar > 0 {
+            return false;
+        }
         let value = |cell: &str| number::parse(cell.trim()).map(|number| number.roughly());
-        let adds_up = |(column, cell): (usize, &str)| {
-            let above = tail.iter().filter(|(other, _)| total_label(other).is_none());
+        let above: Vec<&Row> =
+            tail.iter().map(|(row, _)| row).filter(|row| total_label(row).is_none()).collect();
+        let figure = |(column, cell): (usize, &str)| {
+            let figure = value(cell)?;
             let values: Vec<f64> =
-                above.filter_map(|(other, _)| value(other.cells.get(column)?)).collect();
-            let sum: f64 = values.iter().sum();
-            let near =
-                |goal: f64| value(cell).is_some_and(|v| (v - goal).abs() < 0.002 * goal.abs());
-            values.len() >= 3 && (near(sum) || near(sum / values.len() as f64))
+                above.iter().filter_map(|other| value(other.cells.get(column)?)).collect();
+            (values.len() >= 3).then(|| (is_sum(figure, &values), is_mean(figure, cell, &values)))
         };
-        once && self.profile.votes(row).familiar == 0
-            && (tail.len() > NOTE_ROWS || row.filled().any(adds_up))
+        let figures: Vec<(bool, bool)> = row.filled().filter_map(figure).collect();
+        figures.iter().any(|&(sum, _)| sum)
+            || 2 * figures.iter().filter(|&&(_, mean)| mean).count() > figures.len()
     }
 
     /// Whether the row starts with an identifier such as 17 or P17.
@@ -106,11 +120,33 @@ impl Footer<'_> {
     fn could_be_data(&self, row: &Row) -> bool {
         row.filled().all(|(column, cell)| {
             let is_remark = cell.starts_with(['*', '#', '!', '`'])
-                || cell.contains(':')
-                || cell.split(' ').count() > 3;
+                || (cell.contains(':') && !cell.starts_with(|c: char| c.is_ascii_digit()))
+                || is_sentence(cell);
             blank::is_blank(cell) || !(is_remark || (column == 0 && self.profile.is_measured(0)))
         })
     }
+}
+
+/// Several words that, unlike those of a long name, are mostly without capitals.
+fn is_sentence(cell: &str) -> bool {
+    let words = cell.split(' ').count();
+    let capitals = cell.split(' ').filter(|word| word.contains(char::is_uppercase)).count();
+    words > 3 && (words > 8 || 5 * capitals < 2 * words)
+}
+
+/// The sum of a long table goes beyond that of `values`, its last rows.
+fn is_sum(figure: f64, values: &[f64]) -> bool {
+    figure.abs() >= 0.998 * values.iter().sum::<f64>().abs()
+        && values.iter().all(|value| value.abs() < figure.abs())
+}
+
+fn is_mean(figure: f64, cell: &str, values: &[f64]) -> bool {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    // So many values may be only the last of the table's.
+    let slack = if values.len() > 1000 { 0.05 } else { 0.002 };
+    let decimals = cell.rsplit_once(['.', ',']).map(|(_, decimals)| decimals.len() as i32);
+    let rounding = decimals.map_or(0.0, |decimals| 0.5 * 0.1_f64.powi(decimals));
+    (figure - mean).abs() < rounding + slack * mean.abs()
 }
 
 fn total_label<'a>(row: &'a Row) -> Option<&'a str> {

@@ -29,7 +29,6 @@ pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<Raw
     let (delimiter, rows) = sample(&head, options, notes)?;
     let start = header::find(&rows, options);
     let data = &rows[start.first_data_row()..];
-    let Some(first) = data.first() else { refuse!("the file has a header but no rows") };
     describe(&start, &rows, notes);
 
     let header = header_cells(&start, &rows);
@@ -43,18 +42,22 @@ pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<Raw
         header: Some(&rows[start.top])
             .filter(|row| start.has_header && row.filled().any(|(_, c)| number::parse(c).is_none()))
             .map(|row| row.line.to_owned()),
+        least_blank_width: options.keeps_blank_rows().then(|| least_blank_width(&header, &head)),
+    };
+    let Some(first) = first_row(&head, &rows, &start, &grammar) else {
+        refuse!("the file has a header but no rows")
     };
     let profile = Profile::new(data, names.len());
     let footer = Footer {
         profile: &profile,
-        delimiter,
+        grammar: &grammar,
         width: names.len(),
         rows: options.skip_footer,
         is_new_data: options.needed.is_some(),
     };
     let pass = |plan: &[Take], notes: &mut Notes| {
         let mut body = Text::open(source, options)?.decoding_as(&text);
-        body.skip_lines(head.line_at(first.start) - 1)?;
+        body.skip_lines(head.line_at(first) - 1)?;
         let cells = body::read(&mut body, &grammar, plan, &footer, notes)?;
         body.describe(options, notes);
         Ok(cells)
@@ -144,6 +147,20 @@ fn least_width(header: &[&str]) -> usize {
     named.map_or(header.len(), |last| header.len().saturating_sub(FEW).max(last + 1))
 }
 
+/// A single column's blank is an empty line, unless doubled returns put one after every row.
+fn least_blank_width(header: &[&str], head: &Block) -> usize {
+    if header.len() == 1 && !head.text.contains("\r\r\n") { 0 } else { least_width(header) }
+}
+
+/// Where the data starts in `head`, which may be at a row of blanks.
+fn first_row(head: &Block, rows: &[Row], start: &Start, grammar: &Grammar) -> Option<usize> {
+    let (above, data) = rows.split_at(start.first_data_row());
+    let (from, filled) = (above.last().map_or(0, |row| row.start), data.first().map(|r| r.start));
+    let between = &head.text[from..filled.unwrap_or(head.text.len())];
+    let blank = fields::rows(between, grammar.delimiter).find(|row| grammar.is_blank_row(row));
+    blank.map(|row| from + row.start).or(filled)
+}
+
 fn marks(data: &[Row], delimiter: u8, options: &ReadOptions, notes: &mut Notes) -> Marks {
     let marks = options.decimal.map_or_else(|| dialect::marks(data, delimiter), Marks::always);
     if marks.for_comma == Some(Decimal::Comma) {
@@ -152,10 +169,12 @@ fn marks(data: &[Row], delimiter: u8, options: &ReadOptions, notes: &mut Notes) 
     marks
 }
 
-/// Takes a column as numbers if its first cells are.
+/// Takes a column as numbers if its first cells are, and have no leading zeros to remark on.
 fn plan(names: &[String], data: &[Row], marks: Marks, request: &Request) -> Vec<Take> {
     let first_rows = &data[..data.len().div_ceil(2).min(1 + 100_000 / names.len())];
-    let plain = |cell: &str| blank::is_blank(cell) || marks.plain(cell).is_some();
+    let plain = |cell: &str| {
+        blank::is_blank(cell) || (marks.plain(cell).is_some() && !number::is_padded(cell))
+    };
     let take = |(at, name): (usize, &String)| {
         // The first column may hold the sample names on which labels are joined.
         let is_key = at == 0 && (request.options.labels.is_some() || request.options.transpose);

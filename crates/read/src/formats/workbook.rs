@@ -35,7 +35,7 @@ pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<Raw
         None => only_table(&mut workbook, options, notes)?,
     };
     let layout = ReadOptions { skip_rows: options.skip_rows.map(|_| 0), ..options.clone() };
-    let csv = sheet.to_csv(options.skip_rows.unwrap_or(0))?;
+    let csv = sheet.to_csv(options.skip_rows.unwrap_or(0), options.keeps_blank_rows())?;
     drop(sheet.cells);
     super::load_converted(csv, request, layout, notes)
         .map_err(|problem| Problem::new(format!("sheet {}: {}", quoted(&sheet.name), problem.text)))
@@ -145,17 +145,22 @@ impl Sheet {
         options.expected_names().all(|name| header.iter().any(|(.., text)| text.trim() == name))
     }
 
-    /// The sheet without its first `skip` rows and its empty columns.
-    fn to_csv(&self, skip: usize) -> Result<Vec<u8>> {
+    /// The sheet without its first `skip` rows and its empty columns. A run of empty rows becomes
+    /// one, unless `every_row` is wanted.
+    fn to_csv(&self, skip: usize, every_row: bool) -> Result<Vec<u8>> {
         let rows = || self.rows().filter(|row| row[0].0 as usize >= skip);
         let columns: BTreeSet<u32> = rows().flatten().map(|&(_, column, _)| column).collect();
-        if rows().count() * columns.len() > limits::SHEET_CELLS {
+        let gaps = || {
+            let empty = rows().zip(rows().skip(1)).map(|(above, row)| row[0].0 - above[0].0 - 1);
+            [0].into_iter()
+                .chain(empty.map(|gap| if every_row { gap } else { gap.min(1) } as usize))
+        };
+        if (rows().count() + gaps().sum::<usize>()) * columns.len() > limits::SHEET_CELLS {
             refuse!("the sheet spans more than {} cells, which is the limit", limits::SHEET_CELLS);
         }
         let mut csv = csv::Writer::from_writer(Vec::new());
-        let mut next = None;
-        for row in rows() {
-            if next.replace(row[0].0.saturating_add(1)).is_some_and(|next| next < row[0].0) {
+        for (row, gap) in rows().zip(gaps()) {
+            for _ in 0..gap {
                 csv.write_record(columns.iter().map(|_| ""))?;
             }
             let mut cells = row.iter().peekable();

@@ -5,6 +5,7 @@ use thumbrule_table::{Numbers, nearest_name};
 use crate::ReadOptions;
 use crate::error::{Result, refuse};
 use crate::notes::quoted;
+use crate::raw::{Cells, Texts};
 
 macro_rules! blanks {
     ($($spelling:literal),*) => {
@@ -33,30 +34,65 @@ pub fn is_blank_measurement(cell: &str) -> bool {
 
 /// The user's own spellings of a blank, each for one column or for all.
 #[derive(Debug)]
-pub struct MissingCodes<'a>(Vec<(Option<&'a str>, &'a str)>);
+pub struct MissingCodes<'a> {
+    entries: Vec<(Option<&'a str>, &'a str)>,
+    options: &'a ReadOptions,
+}
 
 impl<'a> MissingCodes<'a> {
     pub fn new(options: &'a ReadOptions, names: &[String]) -> Result<Self> {
-        let split = |entry: &'a String| match entry.split_once('=') {
-            Some((name, code)) if name.contains(char::is_alphanumeric) => {
-                let name = name.trim();
-                if options.needed.is_none() {
-                    check_exists(name, names, "--missing-code")?;
-                }
-                Ok((Some(name), code.trim()))
-            }
-            _ => Ok((None, entry.trim())),
-        };
-        options.missing_codes.iter().map(split).collect::<Result<_>>().map(Self)
+        let entries: Vec<_> = options.missing_codes.iter().map(|entry| split(entry)).collect();
+        if options.needed.is_none() {
+            let mut named = entries.iter().filter_map(|&(name, _)| name);
+            named.try_for_each(|name| check_exists(name, names, "--missing-code"))?;
+        }
+        Ok(Self { entries, options })
     }
 
-    /// A code for all columns spares the target and the group: 0 may be a blank elsewhere.
-    pub fn of(&self, column: &str, is_label: bool) -> Codes<'a> {
-        let applies =
-            self.0.iter().filter(|(name, _)| name.map_or(!is_label, |name| name == column));
-        let texts: Vec<&str> = applies.map(|&(_, code)| code).collect();
-        Codes { numbers: texts.iter().filter_map(|code| code.parse().ok()).collect(), texts }
+    /// A code for all columns spares the group and the time: 0 may be a blank elsewhere.
+    pub fn of(&self, column: &str, cells: &Cells) -> Codes<'a> {
+        if self.options.target.as_deref() == Some(column) && !self.entries.is_empty() {
+            let labels: Texts = (0..cells.rows()).map(|row| cells.text(row)).collect();
+            return Codes::new(target_codes(column, &labels.levels, &self.options.missing_codes));
+        }
+        let general = !self.options.is_label(column);
+        let applies = self.entries.iter().filter(|(name, _)| name.map_or(general, |n| n == column));
+        Codes::new(applies.map(|&(_, code)| code).collect())
     }
+}
+
+/// The column that an entry such as `age=-999` is for, and its code.
+fn split(entry: &str) -> (Option<&str>, &str) {
+    match entry.split_once('=') {
+        Some((name, code)) if name.contains(char::is_alphanumeric) => {
+            (Some(name.trim()), code.trim())
+        }
+        _ => (None, entry.trim()),
+    }
+}
+
+/// The codes that are blanks in the target `name`, which holds `labels`: those given for it, and
+/// those for all columns that leave it two values, as 0 would not in a target of 0 and 1.
+pub fn target_codes<'a>(name: &str, labels: &[String], entries: &'a [String]) -> Vec<&'a str> {
+    let given = |column: Option<&str>| -> Vec<&'a str> {
+        let entries = entries.iter().map(|entry| split(entry));
+        entries.filter(|entry| entry.0 == column).map(|entry| entry.1).collect()
+    };
+    let (mut codes, mut general) = (given(Some(name)), given(None));
+    // Where not all can be blanks, those that are likely classes are tried last.
+    general.sort_by_key(|code| ["-", "-1", "0", "1"].iter().position(|class| class == code));
+    for code in general {
+        let tried = Codes::new([&codes[..], &[code]].concat());
+        let mut left = labels.iter().filter(|label| !is_blank(label) && !tried.contains(label));
+        let first = left.next().map(|label| Codes::new(vec![label]));
+        let differs = |first: &Codes, label: &str| {
+            !first.contains(label) && !first.texts[0].eq_ignore_ascii_case(label)
+        };
+        if first.is_some_and(|first| left.any(|label| differs(&first, label))) {
+            codes.push(code);
+        }
+    }
+    codes
 }
 
 /// Refuses a misspelt column in `option`, which would otherwise do nothing.
@@ -76,7 +112,11 @@ pub struct Codes<'a> {
     numbers: Vec<f64>,
 }
 
-impl Codes<'_> {
+impl<'a> Codes<'a> {
+    fn new(texts: Vec<&'a str>) -> Self {
+        Self { numbers: texts.iter().filter_map(|code| code.parse().ok()).collect(), texts }
+    }
+
     pub fn contains(&self, cell: &str) -> bool {
         self.texts.contains(&cell)
             || (!self.numbers.is_empty() && cell.parse().is_ok_and(|v| self.numbers.contains(&v)))

@@ -83,18 +83,35 @@ pub fn format(seconds: f64) -> String {
     }
 }
 
-/// A column named as a date that holds a spreadsheet's day numbers for 1982 to 2050.
-pub fn from_serials(name: &str, numbers: &Numbers) -> Option<Numbers> {
-    const UNIX_EPOCH: f64 = 25_569.0;
+/// The dates in a column of numbers whose name and values all say so, and their form.
+pub fn from_numbers(name: &str, numbers: &Numbers) -> Option<(Numbers, &'static str)> {
+    const SHORT_NAMES: [&str; 7] = ["dt", "dob", "dod", "day", "datum", "ymd", "yyyymmdd"];
     let name = name.to_lowercase();
     let words = || name.split(|c: char| !c.is_alphabetic());
+    let all = |moment: fn(f64) -> Option<f64>| {
+        let known = |&value: &f64| if value.is_nan() { Some(value) } else { moment(value) };
+        let seconds: Vec<f64> = numbers.to_f64().iter().map(known).collect::<Option<_>>()?;
+        seconds.iter().any(|value| !value.is_nan()).then(|| seconds.into())
+    };
     // Spending to date is not a date.
     let named = words().any(|word| word == "date") && !words().any(|word| word == "to");
-    let days = named.then(|| numbers.to_f64())?;
-    let known = || days.iter().filter(|day| !day.is_nan());
-    (known().next().is_some() && known().all(|day| (30_000.0..55_000.0).contains(day))).then(|| {
-        days.iter().map(|day| ((day - UNIX_EPOCH) * 86_400.0).round()).collect::<Vec<_>>().into()
-    })
+    // Few other numbers pass for yyyymmdd, so a hint in the name will do.
+    let hinted = name.contains("date") || words().any(|word| SHORT_NAMES.contains(&word));
+    let serials = || Some((named.then(|| all(from_serial))??, "a spreadsheet's dates"));
+    serials().or_else(|| Some((hinted.then(|| all(from_digits))??, "dates (yyyymmdd)")))
+}
+
+/// A spreadsheet's day number for 1982 to 2050.
+fn from_serial(day: f64) -> Option<f64> {
+    const UNIX_EPOCH: f64 = 25_569.0;
+    (30_000.0..55_000.0).contains(&day).then(|| ((day - UNIX_EPOCH) * 86_400.0).round())
+}
+
+/// A number such as 20240131.
+fn from_digits(value: f64) -> Option<f64> {
+    let digits = (value.fract() == 0.0 && (18e6..22e6).contains(&value)).then_some(value as u32)?;
+    let day = NaiveDate::from_ymd_opt(digits as i32 / 10_000, digits / 100 % 100, digits % 100)?;
+    Some(day.and_time(NaiveTime::MIN).and_utc().timestamp() as f64)
 }
 
 /// A time of day or a duration, to the second.

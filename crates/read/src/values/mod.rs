@@ -49,7 +49,7 @@ pub fn settle(mut raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Re
         let is_label = options.is_label(name);
         let in_use = needed.as_ref().is_none_or(|n| n.contains(name)) && !unused.contains(name);
         let declared = column.declared.filter(|&kind| !is_label || kind != Kind::Text);
-        let (kind, codes) = (options.kind_of(name).or(declared), missing.of(name, is_label));
+        let (kind, codes) = (options.kind_of(name).or(declared), missing.of(name, &column.cells));
         let context =
             Context { name, options, marks: raw.marks, kind, codes, in_use: in_use || is_label };
         let mut notes = Notes::default();
@@ -64,28 +64,45 @@ pub fn settle(mut raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Re
     Ok(Table::new(columns)?)
 }
 
-/// An unnamed index goes if it numbers the rows, and is no predictor if it names them.
+/// An unnamed index goes if it counts the rows, and is no predictor if it names rows or subjects.
 fn drop_row_numbers(raw: &mut RawTable, options: &ReadOptions, notes: &mut Notes) {
     let rows = raw.rows();
     raw.columns.retain_mut(|column| {
-        if !column.is_index || options.expected_names().any(|name| name == column.name) {
+        // A test table's row numbers name none of the subjects in the first table's index.
+        let is_wanted = |name: &str| {
+            let is_text = options.kinds.get(name) == Some(&Kind::Text) && options.needed.is_none();
+            options.is_label(name) || (!is_text && options.expected_names().any(|n| n == name))
+        };
+        if !column.is_index || is_wanted(&column.name) {
             return true;
         }
-        let numbered = match &column.cells {
-            Cells::Numbers(numbers) => numbers.to_f64().iter().all(|value| value.fract() == 0.0),
-            Cells::Texts(texts) => texts.levels.iter().all(|level| level.parse::<u64>().is_ok()),
-            Cells::Dates(_) => false,
+        let (numbers, is_names) = match &column.cells {
+            Cells::Numbers(numbers) => (Some(numbers.clone()), false),
+            Cells::Texts(texts) => {
+                (bare_numbers(texts), texts.levels.len() == rows && !date::look_like_dates(texts))
+            }
+            Cells::Dates(_) => return true,
         };
-        if numbered {
+        let values = numbers.as_ref().map(Numbers::to_f64);
+        let counts_from = |first: u32| {
+            values.as_ref().is_some_and(|v| v.iter().zip(first..).all(|(&v, n)| v == f64::from(n)))
+        };
+        if counts_from(0) || counts_from(1) {
             notes.tell("An unnamed column of row numbers is left out.");
-        } else if let Cells::Texts(texts) = &column.cells
-            && texts.levels.len() == rows
-            && !date::look_like_dates(texts)
-        {
+            return false;
+        }
+        if is_names || values.is_some_and(|v| v.iter().all(|v| v.is_nan() || v.fract() == 0.0)) {
             column.declared = Some(Kind::Text);
         }
-        !numbered
+        true
     });
+}
+
+/// The cells as numbers, if all are bare numbers or empty.
+fn bare_numbers(texts: &Texts) -> Option<Numbers> {
+    let value = |level: &String| if level.is_empty() { Some(f64::NAN) } else { level.parse().ok() };
+    let values: Vec<f64> = texts.levels.iter().map(value).collect::<Option<_>>()?;
+    Some(texts.spread(&values).into())
 }
 
 fn settle_column(cells: Cells, context: &Context, notes: &mut Notes) -> Result<Column> {
@@ -126,9 +143,9 @@ fn measured(numbers: Numbers, context: &Context, notes: &mut Notes) -> Column {
     let numbers = context.codes.blanked(numbers);
     if context.kind.is_none()
         && !context.options.is_label(context.name)
-        && let Some(seconds) = date::from_serials(context.name, &numbers)
+        && let Some((seconds, form)) = date::from_numbers(context.name, &numbers)
     {
-        notes.warn("its numbers are read as a spreadsheet's dates; rename it if they are not.");
+        notes.warn(format!("its numbers are read as {form}; rename it if they are not."));
         return Column::new(context.name, Values::Date(seconds));
     }
     if let Some(code) = blank::suspected_code(&numbers.to_f64()) {
@@ -147,6 +164,12 @@ fn measured(numbers: Numbers, context: &Context, notes: &mut Notes) -> Column {
 /// The column as numbers or dates, or `None` if it holds labels.
 fn parsed(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Option<Column>> {
     let is_label = context.options.is_label(context.name);
+    if context.kind == Some(Kind::Date)
+        && let Some(numbers) = bare_numbers(texts)
+        && let Some((seconds, _)) = date::from_numbers(context.name, &numbers)
+    {
+        return Ok(Some(Column::new(context.name, Values::Date(seconds))));
+    }
     let (column, values) = match context.kind {
         Some(Kind::Category | Kind::Text) => return Ok(None),
         kind if kind == Some(Kind::Date) || (kind.is_none() && date::look_like_dates(texts)) => {

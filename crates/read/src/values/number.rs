@@ -184,3 +184,8 @@ impl Marks {
 pub fn is_long_integer(cell: &str, value: f64) -> bool {
     value.abs() >= EXACT_INTEGERS && cell.bytes().skip(1).all(|byte| byte.is_ascii_digit())
 }
+
+/// Whether a cell is an integer with a leading zero, as codes have.
+pub fn is_padded(cell: &str) -> bool {
+    cell.len() > 1 && cell.starts_with('0') && cell.bytes().all(|byte| byte.is_ascii_digit())
+}

@@ -26,7 +26,7 @@ pub fn values(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Opt
     let worded = survey.numbers.iter().flatten().any(Number::has_word_unit);
     if !context.must_be_number() {
         let doubtful = worded || !survey.odd.is_empty();
-        if doubtful && !survey.is_measured() {
+        if doubtful && !survey.is_measured() && !survey.is_censored(context) {
             survey.remark_on_labels(notes);
             return Ok(None);
         }
@@ -39,6 +39,14 @@ pub fn values(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Opt
     if !context.must_be_number() && merges_integers(texts, &values) {
         notes.warn("its integers are too long to tell apart as numbers, so they are labels.");
         return Ok(None);
+    }
+    if context.kind.is_none()
+        && !context.options.is_label(context.name)
+        && texts.levels.iter().any(|level| number::is_padded(level))
+    {
+        let text = "read as numbers despite the leading zeros; if they are codes, use --category.";
+        // Identifiers are left out anyway.
+        if texts.levels.len() == texts.codes.len() { notes.tell(text) } else { notes.warn(text) }
     }
     if !survey.unit.is_empty() {
         let text = format!("read as numbers, without the {}.", quoted(&survey.unit));
@@ -88,8 +96,36 @@ impl<'a> Survey<'a> {
             || (distinct >= 4 && 2 * distinct > self.numeric_cells())
     }
 
+    /// The cells such as `<5`, where they stand among numbers and little else.
+    fn limits(&self) -> Vec<&'a str> {
+        let is_limit = |cell: &str| number::parse_censored(cell).is_some();
+        let is_word = |cell: &str| !is_limit(cell) && !is_blank_measurement(cell);
+        let words = self.odd.iter().filter(|&&level| is_word(&self.texts.levels[level]));
+        let numeric = self.numeric_cells() > 10 * words.map(|&l| self.counts[l]).sum::<usize>();
+        let mut limits = self.odd_texts();
+        limits.retain(|cell| numeric && is_limit(cell));
+        // 1+, 2+ and 3+ are grades.
+        if limits.iter().filter(|cell| cell.ends_with('+')).count() > 1 {
+            limits.clear();
+        }
+        limits
+    }
+
+    /// Whether a few distinct numbers are measurements all the same, cut off at a limit.
+    fn is_censored(&self, context: &Context) -> bool {
+        let evident =
+            |cell: &str| !cell.ends_with('+') && self.numbers.iter().flatten().count() > 5;
+        self.limits().iter().any(|cell| context.options.censored.is_some() || evident(cell))
+    }
+
     fn remark_on_labels(&self, notes: &mut Notes) {
-        if !self.odd.is_empty() && self.numeric_cells() >= 10 * self.odd_cells() {
+        let limits = self.limits();
+        if !limits.is_empty() {
+            notes.warn(format!(
+                "read as categories because of {}; for numbers, use --censored limit or --censored blank.",
+                listed(&limits)
+            ));
+        } else if !self.odd.is_empty() && self.numeric_cells() >= 10 * self.odd_cells() {
             notes.warn(format!(
                 "read as categories because of {}; if that means a blank, add it to --missing-code.",
                 listed(&self.odd_texts())

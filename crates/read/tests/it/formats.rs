@@ -67,7 +67,7 @@ fn arrow_types_keep_their_meaning() {
         ("decimal", Arc::new(decimals)),
         ("factor", Arc::new(factor)),
         ("list", Arc::new(lists)),
-        ("__index_level_0__", Arc::new(Int64Array::from(vec![4, 9]))),
+        ("__index_level_0__", Arc::new(Int64Array::from(vec![0, 1]))),
     ];
     let expected = [
         (Number, "0.1|"),

@@ -23,7 +23,7 @@ fn untidy_files_equal_the_clean_one() {
         CLEAN.replace('\n', "\r\r\n"),
         CLEAN.replace(',', "  "),
         CLEAN.replace(",f", ", \"f\""),
-        "\"name\" \"age\" \"sex\"\n\"1\" Ada 31 f\n\"2\" Bo 45.5 m\n\"5\" Cy 27 m\n\"7\" Di 52 f\n"
+        "\"name\" \"age\" \"sex\"\n\"1\" Ada 31 f\n\"2\" Bo 45.5 m\n\"3\" Cy 27 m\n\"4\" Di 52 f\n"
             .to_owned(),
     ] {
         assert_eq!(table(&untidy), table(CLEAN), "{untidy}");
@@ -35,6 +35,7 @@ fn rows_with_little_in_them_are_kept() {
     for last in [
         "Eve,,",
         "P17,,",
+        "Mary Ann van Dyke,,",
         ",33,",
         ",,m",
         ",,other",
@@ -122,4 +123,39 @@ fn a_first_row_of_codes_is_not_units() {
 #[test]
 fn a_single_column_keeps_its_spaces() {
     assert_eq!(shown(&table("full name\nAda L\nBo D\n"), "full name").1, "Ada L|Bo D");
+}
+
+#[test]
+fn a_total_must_be_borne_out_in_a_table_of_any_length() {
+    for rows in [50, 60_000] {
+        let row = |at: usize| format!("{},{},{}\n", ["good", "poor"][at % 2], 40 + at % 10, at % 2);
+        let text = format!("grade,age,y\n{}", (0..rows).map(row).collect::<String>());
+        let total = format!("Total,{},{}", rows / 2 * 89, rows / 2);
+        for (last, kept) in [
+            ("average,61,1", 1),
+            ("total,44,1", 1),
+            ("average,44.5,0.5", 0),
+            (&total, 0),
+            (&format!("fair,,\n{total}"), 1),
+        ] {
+            assert_eq!(table(format!("{text}{last}\n")).rows(), rows + kept, "{last}");
+        }
+    }
+}
+
+#[test]
+fn an_index_is_kept_unless_it_counts_the_rows() {
+    let indexed = |index: &str| {
+        table(index.split('|').fold(",x\n".to_owned(), |text, at| format!("{text}{at},2.5\n")))
+    };
+    for index in ["0|1|2", "1|2|3"] {
+        assert_eq!(names(&indexed(index)), ["x"]);
+    }
+    assert_eq!(
+        names(&table_with(",x\n0,2.5\n1,3.5\n", json!({"kinds": {"row_name": "text"}}))),
+        ["x"]
+    );
+    for index in ["1000|1000|1007", "0|1|0|1", "1|2|5", "007|008|009"] {
+        assert_eq!(shown(&indexed(index), "row_name"), (Kind::Text, index.to_owned()));
+    }
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 use thumbrule_read::{CsvWriter, Source, read_text};
 use thumbrule_table::Kind::{Category, Number, Text};
 
-use crate::{assert_refused, options, shown, table, table_with};
+use crate::{assert_refused, options, shown, table, table_with, writers};
 
 #[test]
 fn one_row_is_read_as_training_was() {
@@ -26,7 +26,7 @@ fn one_row_is_read_as_training_was() {
 fn a_barely_measured_patient_is_not_a_footnote() {
     for last in [",Yes,", ",,7.5", ",Ex,"] {
         let text = format!("ward,smoker,sugar\n02,Yes,5\n01,No,5\n,,\n{last}\n");
-        assert_eq!(table_with(text, json!({"needed": ["sugar"]})).rows(), 3, "{last}");
+        assert_eq!(table_with(text, json!({"needed": ["sugar"]})).rows(), 4, "{last}");
     }
 }
 
@@ -57,4 +57,29 @@ fn written_text_runs_nothing_and_reads_back() {
     let expected = "x,k\n'=1+1 '@SUM(A1) '+cmd|x '-2+3 -1 -2.5% <=50K ++ - ";
     assert_eq!(written.replace(",a\n", " "), expected);
     assert_eq!(shown(&table(written), "x").1, cells.join("|"));
+}
+
+#[test]
+fn a_row_of_blanks_is_a_row_of_new_data() {
+    let lac = |bytes: &[u8]| {
+        let model = json!({"kinds": {"lac": "number"}, "needed": ["lac"]});
+        shown(&table_with(bytes, model), "lac").1
+    };
+    for (text, expected) in [
+        ("age,lac\n70,2\n,\n30,1\n,\n", "2||1|"),
+        ("age,lac\r\n,\r\n70,2\r\n\"\",\"\"", "|2|"),
+        ("age\tlac\n70\t2\n\t\n", "2|"),
+        ("age,lac\n,\n", ""),
+        ("age,lac\n\n70,2\n\n30,1\n\n", "2|1"),
+        ("age,lac\n70,2\n30,1\n,\nSource: the ward,\n,\n", "2|1"),
+        ("lac\n3\n\"\"\n1\n", "3||1"),
+        ("lac\n\n3\n\n1\n\n", "|3||1|"),
+        ("lac\r\r\n3\r\r\n1\r\r\n", "3|1"),
+        ("name,age,lac\nBob,70,2\nAnn,30,1\nthe man in bed four,,\n", "2|1|"),
+    ] {
+        assert_eq!(lac(text.as_bytes()), expected, "{text}");
+    }
+    let grid = [["age", "lac"], ["70", "2"], ["", ""], ["", ""], ["30", "1"]];
+    let grid = grid.map(|row| row.map(String::from).to_vec()).to_vec();
+    assert_eq!(lac(&writers::xlsx(&[("Data", &grid)])), "2|||1");
 }

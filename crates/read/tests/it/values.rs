@@ -153,3 +153,44 @@ fn columns_of_text_agree_with_files() {
         assert_eq!(typed.column("x"), table(file(cells)).column("x"));
     }
 }
+
+#[test]
+fn a_limit_among_few_integers_is_never_silent() {
+    let (scale, grades) = ("<5|5|6|7|8|9|10|".repeat(3) + "5", "0|1|2|3+|1|0|2|1");
+    assert_refused(file(&scale), json!({}), &["\"<5\" (row 1)", "--censored"]);
+    assert_reads(&scale, json!({"censored": "limit"}), Number, &scale.replace('<', ""));
+    assert_warns(&attempt(file(grades), json!({})).unwrap(), "\"3+\"; for numbers, use --censored");
+    assert_reads(grades, json!({"censored": "blank"}), Number, "0|1|2||1|0|2|1");
+    assert_reads("0|1+|2+|0", json!({"censored": "blank"}), Category, "0|1+|2+|0");
+}
+
+#[test]
+fn a_code_for_all_columns_is_a_blank_in_the_target_if_classes_remain() {
+    let given = json!({"missing_codes": ["0", "-", "-200"], "label_columns": ["x"], "target": "x"});
+    for (cells, kind, expected) in [
+        ("-|0|1|-200", Number, "|0|1|"),
+        ("2.5|-200.0|3.5|0", Number, "2.5||3.5|"),
+        ("+|-|NA", Category, "+|-|"),
+    ] {
+        assert_reads(cells, given.clone(), kind, expected);
+    }
+}
+
+#[test]
+fn eight_digits_are_dates_if_the_name_and_all_values_say_so() {
+    let text =
+        "AdmitDate,cost,end_date,visit_date\n19700102,19700102,19700102,45322\n,1,19701301,\n";
+    let saved = json!({"kinds": {"AdmitDate": "date", "visit_date": "date"}});
+    for table in [table(text), table_with(text, saved)] {
+        let kinds: Vec<_> = table.columns().iter().map(|column| column.kind()).collect();
+        assert_eq!(kinds, [Date, Number, Number, Date]);
+        assert_eq!(shown(&table, "AdmitDate").1, "86400|");
+    }
+}
+
+#[test]
+fn leading_zeros_are_pointed_out() {
+    assert_warns(&attempt(file("01|02|10|01"), json!({})).unwrap(), "--category");
+    assert_reads("01|02|10|01", json!({}), Number, "1|2|10|1");
+    assert!(attempt(file("0|0.5|10|0"), json!({})).unwrap().notes.iter().all(|n| !n.important));
+}

@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
-use thumbrule_read::caseless_levels;
+use thumbrule_read::{caseless_levels, target_codes};
 use thumbrule_rules::{Derived, Expression};
 use thumbrule_table::{Categories, Column, Kind, Numbers, Table, Values};
 
+use super::DataOptions;
 use super::roles::Roles;
 use crate::{Error, Result};
 
@@ -126,6 +127,28 @@ fn with_precision(of: &Numbers, values: impl Iterator<Item = f64>) -> Numbers {
         Numbers::F32(_) => values.map(|value| value as f32).collect::<Vec<_>>().into(),
         Numbers::F64(_) => values.collect::<Vec<_>>().into(),
     }
+}
+
+/// The missing codes that hold for the target, each under its name.
+pub(super) fn codes_of_target(
+    table: &Table,
+    options: &DataOptions,
+    notes: &mut Vec<String>,
+) -> Vec<String> {
+    let target = options.target.as_deref().and_then(|name| table.get(name));
+    let Some(target) = target.filter(|_| !options.missing_codes.is_empty()) else {
+        return Vec::new();
+    };
+    let (name, labels) = (target.name(), target.labels());
+    let codes = target_codes(name, labels.levels(), &options.missing_codes);
+    for code in options.missing_codes.iter().map(|code| code.trim()) {
+        if !codes.contains(&code) && find_label(labels.levels(), code).is_some() {
+            notes.push(format!(
+                "{code:?} is not a blank in the target {name:?}, which would have one class left."
+            ));
+        }
+    }
+    codes.iter().map(|code| format!("{name}={code}")).collect()
 }
 
 /// The table with `codes` blanked: `age=-999` in that column, and `-999` in those that `general`

@@ -65,6 +65,8 @@ pub(super) enum Identifier {
 #[derive(Clone, Copy, PartialEq)]
 enum Name {
     Subject,
+    /// The index of a data frame, which is never a code.
+    RowName,
     Record,
     Other,
 }
@@ -99,6 +101,7 @@ pub(super) fn identifier(column: &Column) -> Option<Identifier> {
         Name::Other => (distinct == known && known >= FEWEST_VALUES).then_some(Identifier::Unique),
         _ if distinct == known && known > 2 => Some(Identifier::Unique),
         Name::Subject if distinct >= FEWEST_VALUES / 2 => repeating(true),
+        Name::RowName if distinct >= FEWEST_VALUES / 2 => repeating(false),
         Name::Record if distinct >= FEWEST_VALUES && is_spread => repeating(false),
         _ => None,
     }
@@ -145,8 +148,8 @@ fn classify(name: &str) -> Name {
     match words.as_slice() {
         _ if is_subject || any_of(&SUBJECT_CODES) => Name::Subject,
         [_] if has_id => Name::Subject,
-        [] | ["index" | "rownames" | "unnamed"] | ["unnamed", "0"] => Name::Record,
-        ["name" | "surname"] | ["full" | "last", "name"] => Name::Record,
+        ["rownames" | "unnamed"] | ["unnamed", "0"] | ["row", "name"] => Name::RowName,
+        [] | ["index" | "name" | "surname"] | ["full" | "last", "name"] => Name::Record,
         _ if has_id || RECORDS.contains(&stem) => Name::Record,
         _ => Name::Other,
     }
@@ -199,6 +202,8 @@ mod tests {
         for name in ["admission_type_id", "patient_type_id", "household"] {
             assert_eq!(judged(name, |row| row % 12), None, "{name}");
         }
+        let index = Identifier::Repeating { subject: false, distinct: 8 };
+        assert_eq!(judged("row_name", |row| row / 50), Some(index));
         assert_eq!(judged("n", |row| 400 - row), Some(Identifier::Unique));
     }
 }

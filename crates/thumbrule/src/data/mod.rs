@@ -42,7 +42,7 @@ pub struct DataOptions {
     pub time: Option<String>,
     /// The column of row weights.
     pub weight: Option<String>,
-    /// Values that mean a blank: `-999` in any predictor, or `age=-999` in one.
+    /// Values that mean a blank: `-999` in any predictor and the target, or `age=-999` in one.
     pub missing_codes: Vec<String>,
     /// What cells such as `<0.01` were read as, so that a saved model reads them alike.
     pub censored: Option<Censored>,
@@ -127,6 +127,10 @@ impl Dataset {
         let mut notes = Vec::new();
         let roles = Roles::assign(table, options, goal, &mut notes)?;
         let own_rows = table.rows();
+        let codes = conform::codes_of_target(table, options, &mut notes);
+        let blanked = |table| without_codes(table, &codes, |_| false);
+        let (table, test) = (&blanked(table)?, test.map(blanked).transpose()?);
+        let test = test.as_ref();
         let mut target = roles.read_target(table, options, goal)?;
         let table = match test {
             Some(test) => with_test_rows(table, test, &roles, &mut target)?,

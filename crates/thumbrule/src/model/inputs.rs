@@ -83,10 +83,11 @@ impl Inputs {
     /// `options` for reading a file so that these columns keep their meaning, and others cause
     /// no error.
     pub fn read_options(&self, mut options: ReadOptions) -> ReadOptions {
+        let needed = options.needed.get_or_insert_default();
         for Input { name, kind, levels } in &self.columns {
             options.kinds.insert(name.clone(), *kind);
             options.levels.extend((!levels.is_empty()).then(|| (name.clone(), levels.clone())));
-            options.needed.get_or_insert_default().push(name.clone());
+            needed.push(name.clone());
         }
         options.missing_codes.extend(self.missing_codes.iter().cloned());
         ReadOptions { censored: options.censored.or(self.censored), ..options }

@@ -48,6 +48,16 @@ fn missing_codes_are_blanks_in_training_and_in_prediction() {
 }
 
 #[test]
+fn a_general_code_is_a_blank_in_the_target_unless_it_is_one_of_two_classes() {
+    let y = numbers("y", 90, |row| [-999.0, 0.0, 1.0][row % 3]);
+    let table = table([numbers("dose", 90, |row| (1 + row % 3) as f64), y]);
+    let result =
+        fit(&table, |options| options.data.missing_codes = vec!["0".into(), "-999".into()]);
+    assert_eq!((result.data.rows, result.data.unused_rows), (60, 30));
+    assert_says(&result.notes.concat(), "\"0\" is not a blank in the target");
+}
+
+#[test]
 fn bad_roles_are_refused() {
     let table = with(&clinic(3, 0.0, 1), Column::number("w", vec![1.0, -2.0, 1.0]));
     let table = with(&table, Column::number("y", vec![0.0, 1.0, 1.0]));

@@ -18,7 +18,7 @@ Bits = NDArray[np.int32]
 Solver = Callable[[Bits, Bits, float], object]
 
 # A peer is stopped after this many seconds or this many times ours, whichever is longer.
-PATIENCE = {"STreeD": (60, 30), "ConTree": (20, 0), "pysubgroup": (20, 0)}
+PATIENCE = {"STreeD": (60, 25), "ConTree": (10, 0), "pysubgroup": (10, 0)}
 
 
 def splits_of(table: Table, conditions: list[dict[str, Any]]) -> tuple[Bits, Bits]:

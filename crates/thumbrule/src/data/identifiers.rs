@@ -66,7 +66,7 @@ pub(super) enum Identifier {
 enum Name {
     Subject,
     /// The index of a data frame, which is never a code.
-    RowName,
+    Index,
     Record,
     Other,
 }
@@ -101,7 +101,7 @@ pub(super) fn identifier(column: &Column) -> Option<Identifier> {
         Name::Other => (distinct == known && known >= FEWEST_VALUES).then_some(Identifier::Unique),
         _ if distinct == known && known > 2 => Some(Identifier::Unique),
         Name::Subject if distinct >= FEWEST_VALUES / 2 => repeating(true),
-        Name::RowName if distinct >= FEWEST_VALUES / 2 => repeating(false),
+        Name::Index if distinct >= FEWEST_VALUES / 2 => repeating(false),
         Name::Record if distinct >= FEWEST_VALUES && is_spread => repeating(false),
         _ => None,
     }
@@ -148,7 +148,7 @@ fn classify(name: &str) -> Name {
     match words.as_slice() {
         _ if is_subject || any_of(&SUBJECT_CODES) => Name::Subject,
         [_] if has_id => Name::Subject,
-        ["rownames" | "unnamed"] | ["unnamed", "0"] | ["row", "name"] => Name::RowName,
+        ["rownames" | "unnamed"] | ["unnamed", "0"] | ["row", "name"] => Name::Index,
         [] | ["index" | "name" | "surname"] | ["full" | "last", "name"] => Name::Record,
         _ if has_id || RECORDS.contains(&stem) => Name::Record,
         _ => Name::Other,

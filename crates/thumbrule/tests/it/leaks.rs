@@ -13,7 +13,7 @@ fn subjects(rows: usize, jitter: f64) -> Table {
         numbers(name, 40 * rows, |row| own[row / rows] + jitter * random.random::<f64>())
     };
     let measurements = ["a", "b", "c", "d"].map(&mut column);
-    let y = numbers("y", 40 * rows, |row| f64::from(row / rows % 3 == 0));
+    let y = numbers("y", 40 * rows, |row| f64::from((row / rows).is_multiple_of(3)));
     table(measurements.into_iter().chain([y]))
 }
 

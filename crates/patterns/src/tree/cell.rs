@@ -55,10 +55,12 @@ impl<P: Space> Representation<P> {
         }
     }
 
+    /// The cost of joining, unless it is above `limit`. Most are, and need no division.
     #[inline(always)]
-    fn cost(&self, total: f64) -> f64 {
+    fn cost_within(&self, total: f64, limit: f64) -> Option<f64> {
         let count = f64::from(self.count);
-        (total * count - self.pairs).max(0.0) / (count * (count + 1.0))
+        let (top, bottom) = (total * count - self.pairs, count * (count + 1.0));
+        (top <= limit * bottom).then(|| top.max(0.0) / bottom)
     }
 
     #[inline(always)]
@@ -110,12 +112,12 @@ impl<P: Space> Cell<P> {
         let (mut best, mut least) = (Match::default(), f64::INFINITY);
         for (index, candidate) in self.representations.iter().enumerate() {
             let total = candidate.total(simd, space, point);
-            let cost = candidate.cost(total);
             best.cell_total += total;
+            let Some(cost) = candidate.cost_within(total, least * (1.0 + TOLERANCE)) else {
+                continue;
+            };
             // Ties go to the oldest; in a full Cell to the smallest, which keeps the tree shallow.
-            let evens_out = full
-                && cost <= least * (1.0 + TOLERANCE)
-                && candidate.count < self.representations[best.index].count;
+            let evens_out = full && candidate.count < self.representations[best.index].count;
             if cost < least * (1.0 - TOLERANCE) || evens_out {
                 (best.index, best.total, least) = (index, total, cost);
             }

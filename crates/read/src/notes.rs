@@ -57,8 +57,3 @@ pub(crate) fn listed(items: &[impl AsRef<str>]) -> String {
         more => format!("{} and {more} more", shown.join(", ")),
     }
 }
-
-/// "1 row", "2 rows".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -5,14 +5,11 @@ use thumbrule::{
     Counts, Estimate, Feature, Metric, Performance, Rule, Telling, Value, format_number,
 };
 
+pub use thumbrule::counted;
+
 /// A gain is slight if it closes less than this share of the gap to a perfect score, and
 /// does not double the baseline either, as a useful rule for a rare event does.
 const SLIGHT: f64 = 0.1;
-
-/// "1 row" or "2 rows".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 /// A whole percentage, with a decimal where it would pass for none or all.
 pub fn percent(share: f64) -> String {

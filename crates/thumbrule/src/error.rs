@@ -64,8 +64,3 @@ pub(crate) fn listed<S: AsRef<str>>(names: &[S]) -> String {
         rest => format!("{shown} and {rest} more"),
     }
 }
-
-/// "1 row" or "2 rows".
-pub(crate) fn count_rows(rows: usize) -> String {
-    format!("{rows} row{}", if rows == 1 { "" } else { "s" })
-}

@@ -46,7 +46,8 @@ pub use thumbrule_rules::{
     Condition, Counts, Derived, Expression, Floors, Metric, Operator, Predicate, Rule, Test,
 };
 pub use thumbrule_table::{
-    Buffer, Categories, Column, Kind, Monitor, Numbers, Silent, Table, Values, format_number,
+    Buffer, Categories, Column, Kind, Monitor, Numbers, Silent, Table, Values, counted,
+    format_number,
 };
 
 pub use data::DataOptions;

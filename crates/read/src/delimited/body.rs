@@ -1,6 +1,7 @@
 //! One pass over the rows: blocks are read in order, parsed in parallel and added to columns.
 
 use rayon::prelude::*;
+use thumbrule_table::counted;
 
 use super::chunk::{self, Cell, Chunk, Grammar, Skipped, Take};
 use super::fields::unquote;
@@ -8,7 +9,7 @@ use super::footer::Footer;
 use super::text::{BLOCK_BYTES, Block, Text};
 use crate::error::Result;
 use crate::limits;
-use crate::notes::{Notes, counted};
+use crate::notes::Notes;
 use crate::raw::{Cells, TextsBuilder};
 
 enum Builder {

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use thumbrule_table::counted;
+
 use super::fields::{Cursor, Row, StrayQuote, is_line_end, rows, unquote};
 use super::text::Block;
 use crate::error::{Problem, Result, refuse};
-use crate::notes::counted;
 use crate::values::{Marks, blank, number};
 use crate::{Decimal, limits};
 

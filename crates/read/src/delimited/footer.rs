@@ -1,10 +1,12 @@
 //! Notes and totals below the table.
 
+use thumbrule_table::counted;
+
 use super::chunk::Grammar;
 use super::fields::{Row, rows};
 use super::header::is_comment;
 use super::profile::Profile;
-use crate::notes::{Notes, counted, quoted};
+use crate::notes::{Notes, quoted};
 use crate::values::{blank, number};
 
 const NOTE_ROWS: usize = 30;

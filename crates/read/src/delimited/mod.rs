@@ -9,8 +9,10 @@ mod header;
 mod profile;
 pub mod text;
 
+use thumbrule_table::counted;
+
 use crate::error::{Result, refuse};
-use crate::notes::{Notes, counted, quoted};
+use crate::notes::{Notes, quoted};
 use crate::raw::{Cells, RawColumn, RawTable};
 use crate::values::{Marks, blank, number};
 use crate::{Decimal, ReadOptions, Request, Source, limits, names};

@@ -5,9 +5,10 @@ use std::io::{self, Cursor, Read};
 
 use bytes::Bytes;
 use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
+use thumbrule_table::counted;
 
 use crate::error::{Problem, Result, refuse};
-use crate::notes::{Notes, counted, quoted};
+use crate::notes::{Notes, quoted};
 use crate::raw::RawTable;
 use crate::values::{date, number};
 use crate::{ReadOptions, Request, Source, limits};

@@ -1,7 +1,8 @@
 use foldhash::{HashMap, HashSet};
+use thumbrule_table::counted;
 
 use crate::error::{Result, refuse};
-use crate::notes::{Notes, counted, listed, quoted};
+use crate::notes::{Notes, listed, quoted};
 use crate::raw::{Cells, RawColumn, RawTable};
 use crate::{ReadOptions, Request, Source, formats, names};
 

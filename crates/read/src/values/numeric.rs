@@ -1,12 +1,13 @@
 //! Whether a column of text is really numbers.
 
 use foldhash::{HashMap, HashSet};
+use thumbrule_table::counted;
 
 use super::blank::is_blank_measurement;
 use super::number::{self, Number};
 use super::{Context, Marks};
 use crate::error::{Result, refuse};
-use crate::notes::{Notes, counted, listed, quoted};
+use crate::notes::{Notes, listed, quoted};
 use crate::raw::Texts;
 use crate::{Censored, Decimal};
 

@@ -1,11 +1,10 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use thumbrule_table::{Categories, Column, Table, Values};
+use thumbrule_table::{Categories, Column, Table, Values, counted};
 
 use super::Target;
 use super::roles::Roles;
-use crate::error::count_rows;
 use crate::{Error, Result};
 
 /// Into how many ranges a numeric target is cut, to spread it evenly over folds.
@@ -114,7 +113,7 @@ impl Cohort {
         let lost = [self.rows.len() - rows.len(), self.test_rows.len() - test_rows.len()];
         for (lost, of) in lost.into_iter().zip(["", " of the test table"]) {
             if lost > 0 {
-                notes.push(format!("Left out {}{of} with {why}.", count_rows(lost)));
+                notes.push(format!("Left out {}{of} with {why}.", counted(lost, "row")));
             }
         }
         (self.rows, self.test_rows) = (rows, test_rows);
@@ -128,7 +127,7 @@ impl Cohort {
         if blank > 0 {
             notes.push(format!(
                 "The group is blank in {}; each counts as its own.",
-                count_rows(blank)
+                counted(blank, "row")
             ));
         }
         let unchecked = self.test_rows.iter().filter(|row| group(row) == BLANK).count();
@@ -136,7 +135,7 @@ impl Cohort {
             notes.push(format!(
                 "The test table gives no group for {}, so nothing shows that their subjects \
                  were not learned from; each counts as its own.",
-                count_rows(unchecked)
+                counted(unchecked, "row")
             ));
         }
         let seen: HashSet<u32> = self.rows.iter().map(group).filter(|&g| g != BLANK).collect();

@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use thumbrule_table::{Categories, Kind, Table};
+use thumbrule_table::{Categories, Kind, Table, counted};
 
 use super::Cohort;
 use super::subjects::cell;
-use crate::error::count_rows;
 use crate::{Error, Result};
 
 /// From this share of copied rows, something is done about them.
@@ -83,7 +82,7 @@ impl Copies<'_> {
         };
         let found = format!(
             "{copied} of {} equal a training row in every predictor, so they are not unseen",
-            count_rows(rows)
+            counted(rows, "row")
         );
         let note = format!("In the test table, {found}.");
         if (copied as f64) < POINTED_OUT * rows as f64 {

@@ -11,9 +11,8 @@ mod subjects;
 
 use serde::{Deserialize, Serialize};
 use thumbrule_read::Censored;
-use thumbrule_table::{Column, Kind, Table};
+use thumbrule_table::{Column, Kind, Table, counted};
 
-use crate::error::count_rows;
 use crate::{Error, Inputs, Result};
 use copies::Copies;
 use roles::Roles;
@@ -236,6 +235,6 @@ pub(crate) fn check_classes(target: &Target, cohort: &Cohort, options: &DataOpti
         "the target {:?} has only one class ({:?}, {}), so there is nothing to tell apart",
         options.target.as_deref().unwrap_or_default(),
         classes.labels[first as usize],
-        count_rows(cohort.rows.len()),
+        counted(cohort.rows.len(), "row"),
     )))
 }

@@ -2,10 +2,10 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use thumbrule_read::{Censored, ReadOptions};
-use thumbrule_table::{Categories, Column, Kind, Table, Values};
+use thumbrule_table::{Categories, Column, Kind, Table, Values, counted};
 
 use crate::data::{Dataset, conformed, without_codes};
-use crate::error::{count_rows, listed};
+use crate::error::listed;
 use crate::{DataOptions, Result};
 
 /// The columns that a model needs, and what they meant when it was fitted.
@@ -119,7 +119,7 @@ impl Inputs {
                     "{:?} holds {}, never seen in training ({}); such a level equals no known one.",
                     input.name,
                     listed(&new),
-                    count_rows(rows.iter().sum())
+                    counted(rows.iter().sum(), "row")
                 )
             })
         };

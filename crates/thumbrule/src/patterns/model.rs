@@ -4,12 +4,11 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use thumbrule_patterns::{Branch, Target as Known, Tree};
-use thumbrule_table::{Categories, Kind, Monitor, Silent, Table};
+use thumbrule_table::{Categories, Kind, Monitor, Silent, Table, counted};
 
 use super::stored::Batches;
 use super::{PatternsOptions, check_finite, in_table_order, prepare};
 use crate::data::{Classes, Dataset, Goal, Target, conformed, numbers};
-use crate::error::count_rows;
 use crate::{DataOptions, Error, Input, Inputs, Result, with_threads};
 
 /// A tree that can predict and learn more rows. It holds its training rows, and so does its file.
@@ -161,7 +160,7 @@ impl TreeModel {
             _ => {}
         }
         let lost = table.rows() - rows.len();
-        let note = format!("Left out {} with a blank target.", count_rows(lost));
+        let note = format!("Left out {} with a blank target.", counted(lost, "row"));
         Ok((rows, Vec::from_iter((lost > 0).then_some(note))))
     }
 

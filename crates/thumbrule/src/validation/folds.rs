@@ -2,11 +2,10 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use rand::seq::SliceRandom;
-use thumbrule_table::Categories;
+use thumbrule_table::{Categories, counted};
 
 use super::{ValidationOptions, stream, units};
 use crate::data::Cohort;
-use crate::error::count_rows;
 use crate::{Error, Result};
 
 /// One split of the rows. Both lists keep the order of [`Cohort::rows`].
@@ -102,7 +101,7 @@ fn forward_folds(
         cohort.rows.iter().map(time).filter(|&t| t != Categories::BLANK).collect();
     known.sort_unstable();
     if known.len() < cohort.rows.len() {
-        let rows = count_rows(cohort.rows.len() - known.len());
+        let rows = counted(cohort.rows.len() - known.len(), "row");
         notes.push(format!("The time is blank in {rows}: used in the final fit, but in no fold."));
     }
     let during = |from, until| -> Vec<u32> {

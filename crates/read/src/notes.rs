@@ -39,21 +39,4 @@ impl Notes {
     }
 }
 
-/// A user's text in quotes, cut short if long.
-pub(crate) fn quoted(text: &str) -> String {
-    const SHOWN: usize = 40;
-    match text.char_indices().nth(SHOWN) {
-        Some((end, _)) => format!("{:?}", format!("{}…", &text[..end])),
-        None => format!("{text:?}"),
-    }
-}
-
-/// The first few of `items` in quotes, and how many more there are.
-pub(crate) fn listed(items: &[impl AsRef<str>]) -> String {
-    const SHOWN: usize = 6;
-    let shown: Vec<_> = items.iter().take(SHOWN).map(|item| quoted(item.as_ref())).collect();
-    match items.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
+pub(crate) use thumbrule_table::{listed, quoted};

@@ -1,4 +1,4 @@
-//! Rules of a few conditions: what they are, how they score, and the search for the best.
+//! Rules of a few conditions: what they are, what they answer and how they score.
 
 mod answers;
 mod derive;
@@ -8,10 +8,9 @@ mod rule;
 mod text;
 
 pub mod export;
-pub mod search;
 
 pub use answers::{Answers, ApplyError};
-pub use derive::{Derived, Expression, Operator, best_derived};
+pub use derive::{Derived, Expression, Operator};
 pub use metric::{Counts, Floors, Metric};
 pub use predicate::Predicate;
 pub use rule::{Condition, Rule, Test};

@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use thumbrule_read::{ReadOptions, Source, read};
-use thumbrule_rules::search::{InstructionSet, Plan, Problem, Search, SearchOptions};
+use thumbrule_search::{InstructionSet, Plan, Problem, Search, SearchOptions};
 use thumbrule_table::{Silent, Table};
 
 #[derive(Default, Deserialize)]

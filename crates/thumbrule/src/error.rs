@@ -3,8 +3,8 @@ use std::path::PathBuf;
 
 use thumbrule_patterns::PatternError;
 use thumbrule_read::ReadError;
-use thumbrule_rules::search::SearchError;
 use thumbrule_rules::{ApplyError, ParseError};
+use thumbrule_search::SearchError;
 use thumbrule_table::TableError;
 
 /// The result of anything in this library that can fail.
@@ -54,13 +54,4 @@ pub enum Error {
     Patterns(#[from] PatternError),
 }
 
-/// Up to a few of `names` in quotes, for a message.
-pub(crate) fn listed<S: AsRef<str>>(names: &[S]) -> String {
-    const SHOWN: usize = 6;
-    let quoted = names.iter().take(SHOWN).map(|name| format!("{:?}", name.as_ref()));
-    let shown = quoted.collect::<Vec<_>>().join(", ");
-    match names.len().saturating_sub(SHOWN) {
-        0 => shown,
-        rest => format!("{shown} and {rest} more"),
-    }
-}
+pub(crate) use thumbrule_table::listed;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use thumbrule_rules::Metric;
-use thumbrule_rules::search::{Missing, SearchOptions};
+use thumbrule_search::{Missing, SearchOptions};
 use thumbrule_table::Table;
 
 use crate::data::{DataSummary, Dataset, Goal};

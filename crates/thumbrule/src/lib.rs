@@ -41,10 +41,10 @@ mod typed;
 pub use thumbrule_patterns::PatternError;
 pub use thumbrule_read as read;
 pub use thumbrule_rules::export::Language;
-pub use thumbrule_rules::search::{Direction, MAX_CONDITIONS, Missing, SearchOptions, Shard};
 pub use thumbrule_rules::{
     Condition, Counts, Derived, Expression, Floors, Metric, Operator, Predicate, Rule, Test,
 };
+pub use thumbrule_search::{Direction, MAX_CONDITIONS, Missing, SearchOptions, Shard};
 pub use thumbrule_table::{
     Buffer, Categories, Column, Kind, Monitor, Numbers, Silent, Table, Values, counted,
     format_number,

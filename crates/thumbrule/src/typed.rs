@@ -1,7 +1,7 @@
 //! Rules as people type them, set against the table that they are meant for.
 
-use thumbrule_rules::search::Missing;
 use thumbrule_rules::{Condition, Derived, Predicate, Rule, Test};
+use thumbrule_search::Missing;
 use thumbrule_table::{Table, Values};
 
 use crate::Result;

@@ -1,7 +1,9 @@
 //! Tests that drive the command as a user does.
 
 mod errors;
+mod format_1;
 mod patterns;
 mod predict;
 mod rules;
+mod screens;
 mod shell;

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
-use thumbrule_rules::search::MAX_CONDITIONS;
 use thumbrule_rules::{Metric, Predicate};
+use thumbrule_search::MAX_CONDITIONS;
 use thumbrule_table::Table;
 
 use super::{Inputs, Prediction};

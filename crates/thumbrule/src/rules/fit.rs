@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use thumbrule_rules::search::{Found, Plan, Problem, ScoredRule, Search, SearchOptions, Shard};
-use thumbrule_rules::{Counts, Derived, Predicate, best_derived};
+use thumbrule_rules::{Counts, Derived, Predicate};
+use thumbrule_search::best_derived;
+use thumbrule_search::{Found, Plan, Problem, ScoredRule, Search, SearchOptions, Shard};
 use thumbrule_table::Monitor;
 
 use super::{Split, Strategy, Study, leaks};

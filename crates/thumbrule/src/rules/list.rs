@@ -1,7 +1,7 @@
 //! Joins the rules of the classes into the one list that predictions follow.
 
 use thumbrule_rules::Predicate;
-use thumbrule_rules::search::{MAX_CONDITIONS, Missing, SearchOptions};
+use thumbrule_search::{MAX_CONDITIONS, Missing, SearchOptions};
 
 use super::Marks;
 use super::outcome::Judged;

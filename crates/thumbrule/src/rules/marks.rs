@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
-use thumbrule_rules::search::{MAX_CONDITIONS, Missing};
 use thumbrule_rules::{Counts, Predicate};
+use thumbrule_search::{MAX_CONDITIONS, Missing};
 use thumbrule_table::Table;
 
 use crate::Result;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use thumbrule_rules::Counts;
-use thumbrule_rules::search::{Missing, SearchOptions};
+use thumbrule_search::{Missing, SearchOptions};
 
 use super::{Outcome, RulesResult, Stop, Strategy};
 use crate::error::listed;

@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use thumbrule_rules::search::SearchOptions;
+use thumbrule_search::SearchOptions;
 
 use crate::validation::MAX_SPLITS;
 use crate::{DataOptions, Error, Result, ValidationOptions};

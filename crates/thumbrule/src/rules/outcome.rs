@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use thumbrule_rules::Metric;
-use thumbrule_rules::search::{ScoredRule, SizeRules};
+use thumbrule_search::{ScoredRule, SizeRules};
 
 use super::fit::Fit;
 use super::trial::{Choice, Choices, Trial, by_repeat};

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use thumbrule_rules::search::{Missing, Shard};
 use thumbrule_rules::{Derived, Predicate};
+use thumbrule_search::{Missing, Shard};
 use thumbrule_table::{Monitor, Table};
 
 use super::fit::Fit;

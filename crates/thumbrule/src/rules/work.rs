@@ -3,7 +3,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use thumbrule_rules::Predicate;
-use thumbrule_rules::search::{Found, Shard};
+use thumbrule_search::{Found, Shard};
 
 use super::fit::{Fit, search_options};
 use super::{Marks, RulesOptions, RulesResult, Split, list, notes, outcome};

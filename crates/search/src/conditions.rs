@@ -1,0 +1,144 @@
+//! The conditions that one column offers, and the rows that meet each.
+
+use fearless_simd::{dispatch, f64x8, prelude::*};
+use thumbrule_table::{Categories, Column, Numbers, Values};
+
+use super::sample::{Sample, bitset};
+use super::{Direction, Missing, SearchError, SearchOptions, cuts};
+use thumbrule_rules::Test;
+
+/// The most bits that the conditions of one search may take: 8 GiB.
+const MAX_BITS: usize = 1 << 36;
+
+/// A [`Test`] that names a level by its code.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum CodedTest {
+    Above(f64),
+    AtMost(f64),
+    Is(u32),
+    IsNot(u32),
+    Missing,
+    Present,
+}
+
+impl CodedTest {
+    pub fn decode(self, column: &Column) -> Test {
+        let level = |code: u32| column.labels().levels()[code as usize].clone();
+        match self {
+            Self::Above(cut) => Test::Above(cut),
+            Self::AtMost(cut) => Test::AtMost(cut),
+            Self::Is(code) => Test::Is(level(code)),
+            Self::IsNot(code) => Test::IsNot(level(code)),
+            Self::Missing => Test::Missing,
+            Self::Present => Test::Present,
+        }
+    }
+}
+
+/// A column's conditions in their canonical order.
+#[derive(Debug, Default)]
+pub(super) struct ColumnConditions {
+    pub tests: Vec<CodedTest>,
+    /// One bitset for each test, end to end.
+    pub bits: Vec<u64>,
+    /// The rows that are not blank.
+    pub known: Vec<u64>,
+}
+
+impl ColumnConditions {
+    pub fn new(column: &Column, sample: &Sample, options: &SearchOptions) -> Self {
+        let mut found = match column.values() {
+            Values::Number(numbers) => Self::numeric(column.name(), numbers, sample, options),
+            Values::Category(labels) => Self::categorical(labels, sample),
+            Values::Date(_) | Values::Text(_) => return Self::default(),
+        };
+        if options.missing == Missing::NotMet && sample.count(&found.known) < sample.len() {
+            let (all, known) = (bitset(sample.len(), 0..sample.len()), found.known.clone());
+            found.push(CodedTest::Missing, all.iter().zip(&known).map(|(all, known)| all ^ known));
+            found.push(CodedTest::Present, known);
+        }
+        found
+    }
+
+    fn push(&mut self, test: CodedTest, bits: impl IntoIterator<Item = u64>) {
+        self.tests.push(test);
+        self.bits.extend(bits);
+    }
+
+    fn numeric(name: &str, numbers: &Numbers, sample: &Sample, options: &SearchOptions) -> Self {
+        let mut values = numbers.gather(&sample.rows);
+        let mut cuts = match options.own_cuts.get(name) {
+            Some(own) => own.clone(),
+            None => cuts::learn(numbers, &values, sample, options.cuts),
+        };
+        cuts.sort_by(f64::total_cmp);
+        values.resize(64 * sample.words(), f64::NAN);
+        let at_most = |cut| dispatch!(sample.level, simd => rows_at_most(simd, &values, cut));
+        let known = at_most(f64::INFINITY);
+        let direction = options.directions.get(name);
+        let mut found = Self::default();
+        for cut in cuts {
+            let under = at_most(numbers.stored(cut));
+            if direction != Some(&Direction::Low) {
+                found.push(CodedTest::Above(cut), known.iter().zip(&under).map(|(k, u)| k ^ u));
+            }
+            if direction != Some(&Direction::High) {
+                found.push(CodedTest::AtMost(cut), under);
+            }
+        }
+        Self { known, ..found }
+    }
+
+    fn categorical(labels: &Categories, sample: &Sample) -> Self {
+        let mut places = vec![Vec::new(); labels.levels().len()];
+        for (place, &row) in sample.rows.iter().enumerate() {
+            if let Some(level) = places.get_mut(labels.codes()[row as usize] as usize) {
+                level.push(place);
+            }
+        }
+        let known = bitset(sample.len(), places.iter().flatten().copied());
+        let seen = || (0..).zip(&places).filter(|(_, places)| !places.is_empty());
+        let rows_of = |places: &[usize]| bitset(sample.len(), places.iter().copied());
+        let mut found = Self::default();
+        // `=` comes first, so it is the one kept where `!=` means the same.
+        for (code, places) in seen() {
+            found.push(CodedTest::Is(code), rows_of(places));
+        }
+        for (code, places) in seen() {
+            let others = rows_of(places).into_iter().zip(&known).map(|(level, k)| level ^ k);
+            found.push(CodedTest::IsNot(code), others);
+        }
+        Self { known, ..found }
+    }
+}
+
+#[inline(always)]
+fn rows_at_most<S: Simd>(simd: S, values: &[f64], cut: f64) -> Vec<u64> {
+    let mut bits = vec![0; values.len() / 64];
+    for (word, values) in bits.iter_mut().zip(values.chunks_exact(64)) {
+        for (index, eight) in values.chunks_exact(8).enumerate() {
+            *word |= f64x8::from_slice(simd, eight).simd_le(cut).to_bitmask() << (8 * index);
+        }
+    }
+    bits
+}
+
+/// Refuses columns whose conditions would not fit in memory, before any is built.
+pub(super) fn check_size(
+    columns: &[Column],
+    rows: usize,
+    options: &SearchOptions,
+) -> Result<(), SearchError> {
+    let splits = |column: &Column| match column.values() {
+        Values::Number(_) => options.cuts.min(rows),
+        Values::Category(labels) => labels.levels().len().min(rows),
+        Values::Date(_) | Values::Text(_) => 0,
+    };
+    let conditions = 2 * columns.iter().map(splits).sum::<usize>();
+    match columns.iter().max_by_key(|column| splits(column)) {
+        Some(largest) if conditions.saturating_mul(rows) > MAX_BITS => {
+            Err(SearchError::TooLarge { conditions, rows, largest: largest.name().to_owned() })
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,162 @@
+//! Where a numeric column is cut: at class-balanced quantiles, moved to round numbers.
+
+use thumbrule_table::Numbers;
+
+use super::sample::Sample;
+use super::score::Tally;
+
+/// Up to `count` ascending cuts for `values`, which are `column` on the sample's rows.
+pub(super) fn learn(column: &Numbers, values: &[f64], sample: &Sample, count: usize) -> Vec<f64> {
+    let (distinct, mut masses) = class_balanced_masses(values, sample);
+    // Gap `g` lies just above distinct value `g`.
+    let cut = |first: usize, ideal: usize, last: usize| {
+        let range = (distinct[first], distinct[last + 1]);
+        roundest(column, range, (distinct[ideal], distinct[ideal + 1]))
+    };
+    let gaps = distinct.len().saturating_sub(1);
+    if gaps <= count {
+        return (0..gaps).map(|gap| cut(gap, gap, gap)).collect();
+    }
+    let bin = bin_mass(&masses, count + 1);
+    let mut below = 0.0;
+    for mass in &mut masses {
+        below += mass.min(bin);
+        *mass = below;
+    }
+    let below_gap = &masses[..gaps];
+    let gap_at = |mass: f64| below_gap.partition_point(|&below| below < mass);
+    let mut cuts: Vec<f64> = (1..=count)
+        .map(|index| {
+            let target = index as f64 * bin;
+            let above = gap_at(target).min(gaps - 1);
+            let under_is_nearer =
+                above > 0 && target - below_gap[above - 1] < below_gap[above] - target;
+            let ideal = above - usize::from(under_is_nearer);
+            let last = gap_at(target + bin / 4.0).saturating_sub(1);
+            cut(gap_at(target - bin / 4.0).min(ideal), ideal, last.max(ideal))
+        })
+        .collect();
+    cuts.sort_by(f64::total_cmp);
+    cuts.dedup();
+    cuts
+}
+
+/// The distinct values in order, each with its share of the events plus its share of the others.
+fn class_balanced_masses(values: &[f64], sample: &Sample) -> (Vec<f64>, Vec<f64>) {
+    // Integers that sort as the numbers do sort faster. Adding 0 turns -0 into 0.
+    let key = |value: f64| {
+        let bits = (value + 0.0).to_bits() as i64;
+        bits ^ ((bits >> 63) as u64 >> 1) as i64
+    };
+    let known = values.iter().enumerate().filter(|(_, value)| !value.is_nan());
+    let mut sorted = Vec::with_capacity(values.len());
+    sorted.extend(known.map(|(place, &value)| (key(value), place)));
+    sorted.sort_unstable_by_key(|&(key, _)| key);
+    let per_event = 1.0 / sample.total.events.max(1) as f64;
+    let per_other = 1.0 / sample.total.others.max(1) as f64;
+    let mut found = (Vec::with_capacity(sorted.len()), Vec::with_capacity(sorted.len()));
+    found.extend(sorted.chunk_by(|a, b| a.0 == b.0).map(|equal| {
+        let tally: Tally = equal.iter().map(|&(_, place)| sample.tally_of(place)).sum();
+        let mass = tally.events as i64 as f64 * per_event + tally.others as i64 as f64 * per_other;
+        (values[equal[0].1] + 0.0, mass)
+    }));
+    found
+}
+
+/// The mass of one of `bins` bins, when a value heavier than that counts for one bin only.
+fn bin_mass(masses: &[f64], bins: usize) -> f64 {
+    let mut bin = f64::INFINITY;
+    loop {
+        let spikes = masses.iter().filter(|&&mass| mass > bin).count();
+        let rest: f64 = masses.iter().filter(|&&mass| mass <= bin).sum();
+        let next = rest / bins.saturating_sub(spikes).max(1) as f64;
+        if next >= bin {
+            return bin;
+        }
+        bin = next;
+    }
+}
+
+/// The shortest decimal from `low` up to but not including `high`, nearest the middle of `gap`.
+fn roundest(column: &Numbers, (low, high): (f64, f64), gap: (f64, f64)) -> f64 {
+    let fits = |cut: &f64| cut.is_finite() && (low..high).contains(&column.stored(*cut));
+    if fits(&0.0) {
+        return 0.0;
+    }
+    let ideal = match gap {
+        (f64::NEG_INFINITY, above) => (above - above.abs() - 1.0).max(f64::MIN),
+        (under, f64::INFINITY) => under,
+        (under, above) => under.midpoint(above),
+    };
+    let coarsest = ideal.abs().log10().max(-320.0) as i32 + 1;
+    let candidates = (coarsest - 17..=coarsest).rev().flat_map(|exponent| {
+        let steps = ideal / times_power_of_ten(1.0, exponent);
+        let (under, above) = (steps.floor(), steps.floor() + 1.0);
+        let nearest_first = if steps - under <= 0.5 { [under, above] } else { [above, under] };
+        nearest_first.map(|steps| times_power_of_ten(steps, exponent))
+    });
+    { candidates }.find(fits).unwrap_or_else(|| column.written(gap.0.max(f64::MIN)))
+}
+
+/// The number written `{digits}e{exponent}`. Powers of ten are exact up to 10²².
+fn times_power_of_ten(digits: f64, exponent: i32) -> f64 {
+    match exponent {
+        0..=22 => digits * 10_f64.powi(exponent),
+        -22..0 => digits / 10_f64.powi(-exponent),
+        _ => format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use thumbrule_table::Table;
+
+    use super::*;
+    use crate::Problem;
+
+    fn cuts_of(column: impl Into<Numbers>, is_event: fn(usize) -> bool, count: usize) -> Vec<f64> {
+        let column = column.into();
+        let rows: Vec<u32> = (0..column.len() as u32).collect();
+        let events: Vec<bool> = (0..column.len()).map(is_event).collect();
+        let table = &Table::default();
+        let problem = Problem { table, columns: &[], rows: &rows, events: &events, weights: None };
+        let sample = Sample::new(&problem).unwrap();
+        learn(&column, &column.gather(&sample.rows), &sample, count)
+    }
+
+    fn odd(row: usize) -> bool {
+        row % 2 == 1
+    }
+
+    #[test]
+    fn few_values_get_every_cut() {
+        let values = vec![0.0, -0.0, 1.0, 2.37, 2.38, f64::NAN, 97.0, f64::INFINITY];
+        assert_eq!(cuts_of(values, odd, 9), [0.0, 2.0, 2.37, 50.0, 100.0]);
+        assert_eq!(cuts_of(vec![0.1_f32, 0.2, 0.3], odd, 9), [0.1, 0.2]);
+    }
+
+    #[test]
+    fn quantiles_move_to_round_numbers() {
+        let values: Vec<f64> = (0..1000).map(|row| 13.7 + f64::from(row)).collect();
+        assert_eq!(cuts_of(values, odd, 4), [200.0, 400.0, 600.0, 800.0]);
+    }
+
+    #[test]
+    fn a_rare_class_gets_half_the_cuts() {
+        let values: Vec<f64> = (0..1000).map(f64::from).collect();
+        assert_eq!(cuts_of(values, |row| row >= 900, 3), [400.0, 900.0, 950.0]);
+    }
+
+    #[test]
+    fn a_spike_counts_for_one_bin() {
+        let values: Vec<f64> = (0..1000).map(|row| f64::from(row - 699).max(0.0)).collect();
+        assert_eq!(cuts_of(values, odd, 3), [0.0, 100.0, 200.0]);
+    }
+
+    #[test]
+    fn neighbouring_numbers_are_still_parted() {
+        for low in [1e9 + 0.1, 1e-300, -1e300, 4e15, 5e-324, f64::MIN] {
+            assert_eq!(cuts_of(vec![low, low.next_up()], odd, 9), [low]);
+        }
+    }
+}

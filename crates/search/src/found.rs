@@ -1,0 +1,77 @@
+//! What a search returns.
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::SearchOptions;
+use super::ranking::{Candidate, Ranking};
+use super::score::Goal;
+use super::shapes::Shapes;
+use super::space::Space;
+use thumbrule_rules::{Counts, Rule};
+
+/// A rule and how it does on the training rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScoredRule {
+    /// The rule.
+    pub rule: Rule,
+    /// Its 2 × 2 table on the rows that it covers.
+    pub counts: Counts,
+    /// Its score by the search's metric.
+    pub score: f64,
+    /// The share of the rows' weight that it covers: 1 unless blanks are omitted.
+    pub coverage: f64,
+    /// Its exact score and names, by which lists from different shards are merged.
+    pub(super) rank: Candidate,
+}
+
+impl ScoredRule {
+    pub(super) fn new(space: &Space, rank: Candidate) -> Self {
+        let condition = |&number: &u32| Rule::Condition(space.condition(number));
+        let conditions: Vec<Rule> = rank.conditions.iter().map(condition).collect();
+        let formula = &Shapes::of_size(conditions.len()).formulas[rank.formula];
+        Self {
+            rule: formula.spelling.to_rule(&conditions),
+            counts: rank.score.counts(space.sample.unit),
+            score: rank.score.value,
+            coverage: space.coverage(rank.score.covered),
+            rank,
+        }
+    }
+}
+
+/// The best rules with one number of conditions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SizeRules {
+    /// The number of conditions.
+    pub size: usize,
+    /// Whether trying every rule gives exactly this list. For a shard: whether it finished.
+    pub proven: bool,
+    /// Best first, one for each set of columns. The list may be short or empty.
+    pub rules: Vec<ScoredRule>,
+}
+
+/// The best rules of each size, smallest size first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Found {
+    /// One list for each size.
+    pub sizes: Vec<SizeRules>,
+}
+
+impl Found {
+    /// Joins all the shards of one search into what a single run gives.
+    pub fn merge(parts: Vec<Self>, options: &SearchOptions) -> Self {
+        let goal = Goal::new(options.metric, options.floors);
+        let merged = |size: usize| {
+            let lists = || parts.iter().flat_map(|part| &part.sizes).filter(|l| l.size == size);
+            let rules = || lists().flat_map(|list| &list.rules);
+            let name = |rank: &Candidate| (rank.conditions, rank.formula);
+            let by_name: HashMap<_, _> = rules().map(|rule| (name(&rule.rank), rule)).collect();
+            let ranking = Ranking::new(goal, options.top, rules().map(|rule| rule.rank));
+            let best = ranking.best_first().iter().map(|rank| by_name[&name(rank)].clone());
+            let proven = lists().filter(|list| list.proven).count() == parts.len().max(1);
+            SizeRules { size, proven, rules: best.collect() }
+        };
+        Self { sizes: (1..=options.max_conditions).map(merged).collect() }
+    }
+}

@@ -1,0 +1,201 @@
+//! Scores that compare exactly, so that no rounding decides which rule is best.
+
+use std::cmp::Ordering;
+use std::iter::Sum;
+use std::ops::Add;
+
+use num_bigint::BigInt;
+use serde::{Deserialize, Serialize};
+
+use thumbrule_rules::{Counts, Floors, Metric};
+
+/// The weight of the events and of the other rows in some set of rows, in whole units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Tally {
+    pub events: u64,
+    pub others: u64,
+}
+
+impl Tally {
+    pub fn total(self) -> u64 {
+        self.events + self.others
+    }
+}
+
+impl Add for Tally {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { events: self.events + other.events, others: self.others + other.others }
+    }
+}
+
+impl Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        tallies.fold(Self::default(), Add::add)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Score {
+    /// Rounded; [`Goal::compare`] looks past it.
+    pub value: f64,
+    pub flagged: Tally,
+    /// The rows that the rule is scored on.
+    pub covered: Tally,
+}
+
+impl Score {
+    pub fn counts(&self, unit: f64) -> Counts {
+        counts(self.flagged, self.covered, unit)
+    }
+
+    /// No metric rates anything above a rule that is right on every row of both classes.
+    pub fn is_perfect(&self) -> bool {
+        self.flagged == Tally { events: self.covered.events, others: 0 }
+            && self.covered.events.min(self.covered.others) > 0
+    }
+}
+
+#[inline]
+pub(super) fn counts(flagged: Tally, covered: Tally, unit: f64) -> Counts {
+    let weight = |units: u64| units as i64 as f64 * unit;
+    Counts {
+        tp: weight(flagged.events),
+        fp: weight(flagged.others),
+        fn_: weight(covered.events - flagged.events),
+        tn: weight(covered.others - flagged.others),
+    }
+}
+
+/// What one search maximises.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Goal {
+    pub metric: Metric,
+    pub floors: Floors,
+    /// Rounded scores further apart than this are in their true order.
+    pub tolerance: f64,
+}
+
+impl Goal {
+    pub fn new(metric: Metric, floors: Floors) -> Self {
+        let range = match metric {
+            Metric::Cost { false_alarm, miss } => false_alarm.max(miss),
+            Metric::NetBenefit { threshold } => (1.0 - threshold).powi(-2),
+            _ => 1.0,
+        };
+        Self { metric, floors, tolerance: 1e-12 * range }
+    }
+
+    /// `None` stands for −∞: a floor is missed.
+    #[inline(always)]
+    pub fn score(&self, flagged: Tally, covered: Tally) -> Option<Score> {
+        let counts = counts(flagged, covered, 1.0);
+        let value = self.metric.score(&counts);
+        self.floors.met_by(&counts).then_some(Score { value, flagged, covered })
+    }
+
+    #[inline]
+    pub fn compare(&self, a: &Score, b: &Score) -> Ordering {
+        if (a.value - b.value).abs() > self.tolerance {
+            a.value.total_cmp(&b.value)
+        } else if (a.flagged, a.covered) == (b.flagged, b.covered)
+            || self.is_coarse(a) && self.is_coarse(b)
+        {
+            Ordering::Equal
+        } else {
+            self.compare_fractions(a, b)
+        }
+    }
+
+    /// Whether the score is a fraction so simple that no other such is within the tolerance.
+    fn is_coarse(&self, score: &Score) -> bool {
+        matches!(self.metric, Metric::F1 | Metric::Accuracy) && score.covered.total() < 1 << 18
+    }
+
+    #[cold]
+    fn compare_fractions(&self, a: &Score, b: &Score) -> Ordering {
+        let ((a_top, a_bottom), (b_top, b_bottom)) = (self.fraction(a), self.fraction(b));
+        (a_top * b_bottom).cmp(&(b_top * a_bottom))
+    }
+
+    /// A fraction with a positive denominator that orders scores as the metric does.
+    fn fraction(&self, score: &Score) -> (BigInt, BigInt) {
+        let Score { flagged, covered, .. } = *score;
+        let [tp, fp, events, others] =
+            [flagged.events, flagged.others, covered.events, covered.others].map(BigInt::from);
+        let (missed, cleared, rows) = (&events - &tp, &others - &fp, &events + &others);
+        // Wherever a denominator is 0, so is its numerator.
+        let positive = |bottom: BigInt| bottom.max(BigInt::from(1));
+        let (top, bottom) = match self.metric {
+            Metric::F1 => (tp.clone(), events + tp + fp),
+            Metric::FBeta(beta) => {
+                let (top, bottom) = decimal(beta);
+                (tp.clone(), top.pow(2) * events + bottom.pow(2) * (tp + fp))
+            }
+            Metric::Accuracy => (tp + cleared, rows),
+            Metric::BalancedAccuracy => {
+                let (events, others) = (positive(events), positive(others));
+                (tp * &others + cleared * &events, events * others)
+            }
+            Metric::Mcc => {
+                let agreement = &tp * &cleared - &fp * &missed;
+                let signed_square = &agreement * BigInt::from(agreement.magnitude().clone());
+                (signed_square, (tp + fp) * (missed + cleared) * events * others)
+            }
+            Metric::Cost { false_alarm, miss } => {
+                let (false_alarm, miss) = (decimal(false_alarm), decimal(miss));
+                (-(fp * false_alarm.0 * miss.1 + missed * miss.0 * false_alarm.1), rows)
+            }
+            Metric::NetBenefit { threshold } => {
+                let (top, bottom) = decimal(threshold);
+                (tp * (bottom - &top) - fp * top, rows)
+            }
+        };
+        (top, positive(bottom))
+    }
+}
+
+/// A finite number as the fraction that its shortest spelling means: 0.1 is one tenth.
+fn decimal(value: f64) -> (BigInt, BigInt) {
+    let text = value.to_string();
+    let places = text.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let digits = text.replace('.', "").parse().unwrap_or_default();
+    (digits, BigInt::from(10).pow(places as u32))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn compare(metric: Metric, rows: u64, a: (u64, u64), b: (u64, u64)) -> Ordering {
+        let goal = Goal::new(metric, Floors::default());
+        let covered = Tally { events: rows, others: rows };
+        let score = |(events, others)| goal.score(Tally { events, others }, covered).unwrap();
+        goal.compare(&score(a), &score(b))
+    }
+
+    #[test]
+    fn decimal_costs_tie_exactly() {
+        let metric = Metric::Cost { false_alarm: 0.1, miss: 0.3 };
+        assert_eq!(compare(metric, 10, (10, 3), (9, 0)), Ordering::Equal);
+    }
+
+    #[test]
+    fn one_unit_in_many_is_seen() {
+        let half = 1 << 48;
+        let metrics = [
+            Metric::F1,
+            Metric::FBeta(0.5),
+            Metric::Accuracy,
+            Metric::BalancedAccuracy,
+            Metric::Mcc,
+            Metric::Cost { false_alarm: 1.0, miss: 2.5 },
+            Metric::NetBenefit { threshold: 0.2 },
+        ];
+        for metric in metrics {
+            assert!(compare(metric, 2 * half, (half + 1, half), (half, half)).is_gt());
+            assert!(compare(metric, 2 * half, (half, half + 1), (half, half)).is_lt());
+        }
+    }
+}

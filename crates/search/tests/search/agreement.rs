@@ -1,0 +1,149 @@
+//! The whole list of each size equals the oracle's, on every instruction set.
+
+use rand::prelude::*;
+use rayon::prelude::*;
+use thumbrule_rules::{Condition, Test};
+use thumbrule_search::{Direction, Found, InstructionSet, Missing, Plan, Search, SizeRules};
+use thumbrule_table::{Column, Kind, Silent, Table};
+
+use crate::cases::Case;
+use crate::oracle::{Best, best_rules, truth_table};
+
+/// Set `ORACLE_ROUNDS` to test that many times as many tables.
+fn for_seeds(count: u64, check: impl Fn(u64) + Sync + Send) {
+    let rounds = std::env::var("ORACLE_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
+    (0..count * rounds).into_par_iter().for_each(check);
+}
+
+/// A start with single conditions alone, so that a warm bar cannot hide a fault in the proof.
+pub fn cold(search: &Search) -> Found {
+    let mut found = search.run(Plan::QUICK, None, &Silent);
+    for list in &mut found.sizes[1..] {
+        *list = SizeRules { size: list.size, proven: false, rules: Vec::new() };
+    }
+    found
+}
+
+fn check(case: &Case, seed: u64) {
+    let conditions = case.search().condition_list();
+    let sizes = case.options.max_conditions;
+    let expected: Vec<_> = (1..=sizes).map(|size| best_rules(case, &conditions, size)).collect();
+    let warm = case.search().run(Plan::EXACT, None, &Silent);
+    for (list, expected) in warm.sizes.iter().zip(&expected) {
+        assert_same(list, expected, &conditions, &format!("seed {seed}, {:?}", case.options));
+    }
+    let cold = cold(&case.search());
+    for set in InstructionSet::available() {
+        let found = case.search().using(set).run(Plan::EXACT, Some(&cold), &Silent);
+        assert_eq!(found, warm, "seed {seed} on {}", set.name);
+    }
+}
+
+fn assert_same(list: &SizeRules, expected: &[Best], conditions: &[Condition], context: &str) {
+    assert!(list.proven);
+    assert_eq!(list.rules.len(), expected.len(), "size {}, {context}", list.size);
+    for (found, best) in list.rules.iter().zip(expected) {
+        let variable = |used: &Condition| {
+            let variable = best.conditions.iter().position(|&c| conditions[c] == *used);
+            variable.unwrap_or_else(|| panic!("{} is not {best:?}: {context}", found.rule))
+        };
+        let variables: Vec<usize> = found.rule.conditions().into_iter().map(variable).collect();
+        let holds =
+            |cell: u16| found.rule.answer(&mut variables.iter().map(|v| cell >> v & 1 == 1));
+        let table = truth_table(list.size, holds);
+        assert!(best.formulas.contains(&(table, found.counts)), "{found:?}, {best:?}: {context}");
+    }
+}
+
+#[test]
+fn f1_on_awkward_tables() {
+    for_seeds(40, |seed| {
+        check(&Case::new(seed, 4 + seed as usize % 40 * 3, 7, 2).within(22), seed)
+    });
+}
+
+#[test]
+fn every_metric_floor_weight_and_constraint() {
+    for_seeds(150, |seed| check(&Case::new(seed, 60, 6, 2).steered().within(18), seed));
+}
+
+#[test]
+fn row_counts_around_words_vectors_and_lane_widths() {
+    let counts = [63, 64, 65, 511, 512, 513, 1025, 10_922, 16_383, 16_384, 32_767, 32_768, 65_537];
+    for_seeds(counts.len() as u64 * 2, |seed| {
+        let mut case = Case::new(seed, counts[seed as usize / 2 % counts.len()], 5, 1).within(12);
+        case.options.metric = crate::cases::METRICS[seed as usize % 2 * 2];
+        check(&case, seed);
+    });
+}
+
+#[test]
+fn three_conditions_over_several_blocks() {
+    for_seeds(8, |seed| {
+        let mut case = Case::new(seed, 80, 16, 17).steered().within(75);
+        case.options.max_conditions = 3;
+        check(&case, seed);
+    });
+}
+
+#[test]
+fn four_conditions_over_several_blocks() {
+    for_seeds(4, |seed| {
+        // One direction to a column gives the most splits for the conditions.
+        let mut case = Case::new(seed, 50, 24, 6);
+        for column in case.table.columns().iter().filter(|column| column.kind() == Kind::Number) {
+            case.options.directions.insert(column.name().to_owned(), Direction::High);
+        }
+        check(&case.within(44), seed);
+    });
+}
+
+#[test]
+fn rare_conditions() {
+    for_seeds(10, |seed| {
+        let mut case = Case::new(seed, 300, 1, 1);
+        let mut column = |index: usize| {
+            let cell = |&event| f64::from(case.random.random_bool(if event { 0.03 } else { 0.01 }));
+            Column::number(format!("x{index}"), case.events.iter().map(cell).collect::<Vec<_>>())
+        };
+        case.table = Table::new((0..7).map(&mut column).collect()).unwrap();
+        check(&case.steered(), seed);
+    });
+}
+
+#[test]
+fn masses_of_perfect_rules() {
+    for_seeds(12, |seed| {
+        let mut case = Case::new(seed, 14, 1, 2);
+        case.events = (0..14).map(|row| row <= seed % 6).collect();
+        let mut column = |index: usize| {
+            let shift = f64::from(case.random.random_range(0..4));
+            let cell =
+                |&event| f64::from(case.random.random_range(0..4)) + shift * f64::from(event);
+            Column::number(format!("x{index}"), case.events.iter().map(cell).collect::<Vec<_>>())
+        };
+        case.table = Table::new((0..6).map(&mut column).collect()).unwrap();
+        check(&case, seed);
+    });
+}
+
+#[test]
+fn the_conditions_are_all_that_differ() {
+    let mut case = Case::new(0, 4, 1, 9);
+    case.table = Table::new(vec![
+        Column::number("x", vec![1.0, 2.0, 2.0, f64::NAN]),
+        Column::category("sex", ["m", "f", "f", "m"].map(Some)),
+        Column::number("flat", vec![7.0; 4]),
+        Column::number("blank", vec![f64::NAN; 4]),
+    ])
+    .unwrap();
+    let tests = |case: &Case| -> Vec<Test> {
+        case.search().condition_list().into_iter().map(|condition| condition.test).collect()
+    };
+    let is = |level: &str| Test::Is(level.to_owned());
+    let all = [is("f"), is("m"), Test::Above(1.0), Test::AtMost(1.0), Test::Missing, Test::Present];
+    assert_eq!(tests(&case), all);
+    case.options.missing = Missing::Omit { min_coverage: 0.5 };
+    case.options.own_cuts.insert("x".to_owned(), vec![9.0, 1.5]);
+    assert_eq!(tests(&case), [is("f"), is("m"), Test::Above(1.5), Test::AtMost(1.5)]);
+}

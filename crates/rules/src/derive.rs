@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use thumbrule_table::{Column, Table};
 
-use crate::answers::numbers_of;
+use crate::findings::numbers_of;
 use crate::rule::distinct;
 use crate::{ApplyError, ParseError};
 

@@ -1,7 +1,7 @@
 //! Rules of a few conditions: what they are, what they answer and how they score.
 
-mod answers;
 mod derive;
+mod findings;
 mod metric;
 mod predicate;
 mod rule;
@@ -9,8 +9,8 @@ mod text;
 
 pub mod export;
 
-pub use answers::{Answers, ApplyError};
 pub use derive::{Derived, Expression, Operator};
+pub use findings::{ApplyError, Findings};
 pub use metric::{Counts, Floors, Metric};
 pub use predicate::Predicate;
 pub use rule::{Condition, Rule, Test};

@@ -225,7 +225,7 @@ impl fmt::Display for Metric {
 
 /// Limits that a rule must meet on its training rows, as shares from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Floors {
     /// The least sensitivity.
     pub min_sensitivity: Option<f64>,

@@ -1,7 +1,7 @@
 //! The conditions that one column offers, and the rows that meet each.
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
-use thumbrule_table::{Categories, Column, Numbers, Values};
+use thumbrule_table::{Categories, Column, Numbers, Values, message};
 
 use super::sample::{Sample, bitset};
 use super::{Direction, Missing, SearchError, SearchOptions, cuts};
@@ -137,7 +137,11 @@ pub(super) fn check_size(
     let conditions = 2 * columns.iter().map(splits).sum::<usize>();
     match columns.iter().max_by_key(|column| splits(column)) {
         Some(largest) if conditions.saturating_mul(rows) > MAX_BITS => {
-            Err(SearchError::TooLarge { conditions, rows, largest: largest.name().to_owned() })
+            let largest = largest.name();
+            Err(SearchError(message!(
+                "{conditions} conditions on {rows} rows need more than 8 GiB; use fewer cuts or \
+                 drop columns ({largest:?} has the most conditions)"
+            )))
         }
         _ => Ok(()),
     }

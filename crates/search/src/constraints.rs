@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use thumbrule_table::{Column, Kind, Table};
+use thumbrule_table::{Column, Kind, Table, message};
 
 use super::{SearchError, SearchOptions};
 
@@ -28,16 +28,21 @@ impl Constraints {
     ) -> Result<Self, SearchError> {
         for name in options.directions.keys().chain(options.own_cuts.keys()) {
             if table.column(name)?.kind() != Kind::Number {
-                return Err(SearchError::NotNumeric(name.clone()));
+                return Err(SearchError(message!(
+                    "column {name:?} does not hold numbers, so it takes neither a direction nor cuts"
+                )));
             }
         }
         let mut required = Vec::new();
         for name in &options.required {
             let usable = matches!(table.column(name)?.kind(), Kind::Number | Kind::Category);
-            match columns.binary_search_by(|column| column.name().cmp(name)) {
-                Ok(column) if usable => required.push(column as u32),
-                _ => return Err(SearchError::RequiredUnusable(name.clone())),
-            }
+            let place = columns.binary_search_by(|column| column.name().cmp(name));
+            let Some(column) = place.ok().filter(|_| usable) else {
+                return Err(SearchError(message!(
+                    "column {name:?} is required, but it is not among the columns that rules can use"
+                )));
+            };
+            required.push(column as u32);
         }
         required.sort_unstable();
         required.dedup();

@@ -29,7 +29,7 @@ pub struct Problem<'a> {
 
 /// How blanks are scored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Missing {
     /// A comparison on a blank is not met, and every rule is scored on every row.
     #[default]
@@ -53,7 +53,7 @@ pub enum Direction {
 
 /// What to search for. Columns are given by name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct SearchOptions {
     /// Rules of 1 to this many conditions are searched.
     pub max_conditions: usize,

@@ -1,6 +1,7 @@
 //! The training rows, and sets of them as bits.
 
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
+use thumbrule_table::message;
 
 use super::score::Tally;
 use super::{MAX_CONDITIONS, Problem, SearchError};
@@ -34,7 +35,10 @@ impl Sample {
     pub fn new(problem: &Problem<'_>) -> Result<Self, SearchError> {
         let weight = |row: u32| problem.weights.map_or(1.0, |weights| weights[row as usize]);
         if let Some(&row) = problem.rows.iter().find(|&&row| !(0.0..1e100).contains(&weight(row))) {
-            return Err(SearchError::Weight { row: row as usize + 1, weight: weight(row) });
+            let (row, weight) = (row + 1, weight(row));
+            return Err(SearchError(message!(
+                "row {row} has the weight {weight}; a weight must be a number from 0 up"
+            )));
         }
         let counted = problem.rows.iter().filter(|&&row| weight(row) > 0.0);
         let (mut rows, others): (Vec<u32>, Vec<u32>) =

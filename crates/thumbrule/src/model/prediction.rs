@@ -1,4 +1,4 @@
-use thumbrule_rules::Answers;
+use thumbrule_rules::Findings;
 use thumbrule_table::Table;
 
 use super::RulesModel;
@@ -12,7 +12,7 @@ const UNANSWERED: u8 = u8::MAX;
 pub struct Prediction<'a> {
     model: &'a RulesModel,
     table: Table,
-    answers: Vec<Answers<'a>>,
+    answers: Vec<Findings<'a>>,
     /// The conditions of each rule, as text.
     texts: Vec<Vec<String>>,
     /// For each row, the rule that decided it; one past the last for the default.
@@ -113,7 +113,7 @@ impl<'a> Prediction<'a> {
             why.push_str(self.class(row).map_or("no answer", |_| "no rule holds"));
         }
         let mut blank: Vec<&str> = Vec::new();
-        for column in self.answers.iter().take(step + 1).flat_map(Answers::columns) {
+        for column in self.answers.iter().take(step + 1).flat_map(Findings::columns) {
             if column.is_blank(row) && !blank.contains(&column.name()) {
                 blank.push(column.name());
             }

@@ -26,7 +26,7 @@ pub enum ApplyError {
 
 /// What each condition of a rule says about each row of a table.
 #[derive(Debug)]
-pub struct Answers<'a> {
+pub struct Findings<'a> {
     rule: &'a Rule,
     conditions: Vec<&'a Condition>,
     /// The column of each condition.
@@ -36,7 +36,7 @@ pub struct Answers<'a> {
 
 impl Predicate {
     /// Asks every condition of every row. Columns are found by name.
-    pub fn apply(&self, table: &Table) -> Result<Answers<'_>, ApplyError> {
+    pub fn apply(&self, table: &Table) -> Result<Findings<'_>, ApplyError> {
         let conditions = self.rule().conditions();
         let mut columns: Vec<Column> = Vec::new();
         let mut met = Vec::new();
@@ -46,11 +46,11 @@ impl Predicate {
             met.push(ask(&condition.test, &column)?);
             columns.push(column);
         }
-        Ok(Answers { rule: self.rule(), conditions, columns, met })
+        Ok(Findings { rule: self.rule(), conditions, columns, met })
     }
 }
 
-impl Answers<'_> {
+impl Findings<'_> {
     /// For each condition, in the order of the text, the rows that meet it.
     pub fn met(&self) -> &[Vec<bool>] {
         &self.met
@@ -69,7 +69,7 @@ impl Answers<'_> {
     /// For each row, whether all the rule's columns are known.
     pub fn covered(&self) -> Vec<bool> {
         let mut covered = vec![true; self.met.first().map_or(0, Vec::len)];
-        for column in &self.columns {
+        for column in self.columns.iter().filter(|column| has_blank(column)) {
             covered.iter_mut().zip(blanks(column)).for_each(|(known, blank)| *known &= !blank);
         }
         covered
@@ -77,14 +77,15 @@ impl Answers<'_> {
 
     /// For each row, whether values in place of its blanks could give the other answer.
     /// Derived columns are filled as if free of each other, which errs on the side of saying so.
+    /// Where no cell is blank, it costs one glance at each column.
     pub fn depends_on_blank(&self) -> Vec<bool> {
-        let yes = self.yes();
-        let mut depends = vec![false; yes.len()];
-        let blanks: Vec<Vec<bool>> = self.columns.iter().map(blanks).collect();
-        let gaps: Vec<bool> = blanks.iter().map(|blanks| blanks.contains(&true)).collect();
+        let mut depends = vec![false; self.met.first().map_or(0, Vec::len)];
+        let gaps: Vec<bool> = self.columns.iter().map(has_blank).collect();
         if !gaps.contains(&true) {
             return depends;
         }
+        let yes = self.yes();
+        let blanks: Vec<Vec<bool>> = self.columns.iter().map(blanks).collect();
         for filling in self.fillings(&gaps) {
             let mut filled =
                 self.met.iter().zip(&blanks).zip(filling).map(|((met, blanks), fill)| {
@@ -173,6 +174,23 @@ fn combine<'m>(rule: &Rule, met: &mut dyn Iterator<Item = Cow<'m, [bool]>>) -> C
     }
     let needed = u16::try_from(*count).unwrap_or(u16::MAX);
     holding.iter().map(|&sum| sum >= needed).collect()
+}
+
+fn has_blank(column: &Column) -> bool {
+    /// Without an early exit, and inlined, this vectorises.
+    #[inline(always)]
+    fn any<T: Copy>(values: &[T], is: impl Fn(T) -> bool) -> bool {
+        values.iter().fold(false, |found, &value| found | is(value))
+    }
+    dispatch!(Level::new(), _simd => match column.values() {
+        Values::Number(numbers) | Values::Date(numbers) => match numbers {
+            Numbers::F32(values) => any(values, f32::is_nan),
+            Numbers::F64(values) => any(values, f64::is_nan),
+        },
+        Values::Category(labels) | Values::Text(labels) => {
+            any(labels.codes(), |code| code == Categories::BLANK)
+        }
+    })
 }
 
 fn blanks(column: &Column) -> Vec<bool> {

@@ -92,6 +92,7 @@ impl InputArgs {
 /// Reads a table, and says what the user must know about how it was read.
 pub fn read_table(source: &Source, options: &ReadOptions) -> Result<Table, Failure> {
     let reading = read(source, options)?;
-    console::notes(reading.notes.iter().filter(|note| note.important).map(|note| &note.text));
+    let important = reading.notes.iter().filter(|note| note.important);
+    console::notes(&important.map(|note| note.text.to_string()).collect::<Vec<_>>());
     Ok(reading.table)
 }

@@ -83,7 +83,9 @@ impl Frame {
         if has_text {
             let read = type_columns(self.texts.into_iter().map(named).collect(), &self.reading)?;
             others.extend_from_slice(read.table.columns());
-            notes.extend(read.notes.into_iter().filter(|note| note.important).map(|n| n.text));
+            notes.extend(
+                read.notes.into_iter().filter(|note| note.important).map(|n| n.text.to_string()),
+            );
         }
         Ok(Typed { names: self.names, numbers: self.numbers, dates: self.dates, others, notes })
     }

@@ -30,7 +30,8 @@ pub fn read_table<'py>(
         };
         Ok(read(&source, &reading)?)
     })?;
-    let notes = found.notes.into_iter().map(|note| (note.text, note.important)).collect();
+    let notes =
+        found.notes.into_iter().map(|note| (note.text.to_string(), note.important)).collect();
     Ok((columns_of(py, &found.table)?, notes))
 }
 

@@ -1,41 +1,42 @@
 use std::error::Error;
 use std::io;
 
-/// Why a table could not be read. The message names the file, the place and what to do.
+use thumbrule_table::{Message, message};
+
+/// Why a table could not be read.
 #[derive(Debug, thiserror::Error)]
-#[error("{}{}", .file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default(), .problem.text)]
-pub struct ReadError {
-    file: Option<String>,
-    problem: Problem,
-}
+#[error("{}", .0.text)]
+pub struct ReadError(pub(crate) Problem);
 
 impl ReadError {
+    /// The file, the place and what to do.
+    pub fn message(&self) -> Message {
+        self.0.text.clone()
+    }
+
     /// What the operating system said, if it was the one to refuse.
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
-        self.problem.io_kind
+        self.0.io_kind
     }
 }
 
-/// An error that does not yet name its file.
+/// An error on its way out. It is no [`Error`] itself, so that `?` can make one from any.
 #[derive(Debug)]
 pub(crate) struct Problem {
-    pub text: String,
+    pub text: Message,
     io_kind: Option<io::ErrorKind>,
 }
 
 pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
 
 impl Problem {
-    pub fn new(text: impl Into<String>) -> Self {
+    pub fn new(text: impl Into<Message>) -> Self {
         Self { text: text.into(), io_kind: None }
     }
 
-    pub fn in_file(self, file: &str) -> ReadError {
-        ReadError { file: Some(file.to_owned()), problem: self }
-    }
-
-    pub fn in_memory(self) -> ReadError {
-        ReadError { file: None, problem: self }
+    /// Names the file or sheet that has the problem.
+    pub fn within(self, place: &str) -> Self {
+        Self { text: message!("{place}: {}", self.text), ..self }
     }
 }
 
@@ -43,14 +44,14 @@ impl<E: Error + 'static> From<E> for Problem {
     fn from(error: E) -> Self {
         let io = (&error as &dyn Error).downcast_ref::<io::Error>();
         let io_kind = io.filter(|io| io.raw_os_error().is_some()).map(io::Error::kind);
-        Self { text: error.to_string(), io_kind }
+        Self { text: error.to_string().into(), io_kind }
     }
 }
 
-/// Returns a formatted [`Problem`].
+/// Returns a [`Problem`], written as with [`message!`].
 macro_rules! refuse {
     ($($message:tt)*) => {
-        return Err($crate::error::Problem::new(format!($($message)*)))
+        return Err($crate::error::Problem::new(thumbrule_table::message!($($message)*)))
     };
 }
 pub(crate) use refuse;

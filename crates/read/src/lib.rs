@@ -50,7 +50,7 @@ pub fn read(source: &Source, options: &ReadOptions) -> Result<Reading, ReadError
     load(source, &Request { options, as_text: &spelt }, &mut notes)
         .and_then(|raw| values::settle(raw, options, &mut notes))
         .map(|table| Reading { table, notes: notes.0 })
-        .map_err(|problem| problem.in_file(source.name()))
+        .map_err(|problem| ReadError(problem.within(source.name())))
 }
 
 /// The cells of the columns `names` as the file spells them, row for row with [`read`].
@@ -71,7 +71,7 @@ pub fn read_text(
         let positions: Result<Vec<_>, _> = names.iter().map(|name| table.position(name)).collect();
         Ok(table.select(&positions?)?)
     };
-    table().map_err(|problem| problem.in_file(source.name()))
+    table().map_err(|problem| ReadError(problem.within(source.name())))
 }
 
 /// Types named columns of text as [`read`] would, so that data frames agree with files.
@@ -84,7 +84,7 @@ pub fn type_columns(
     };
     let raw = RawTable { columns: columns.into_iter().map(raw).collect(), marks: Marks::POINT };
     let mut notes = Notes::default();
-    let table = values::settle(raw, options, &mut notes).map_err(error::Problem::in_memory)?;
+    let table = values::settle(raw, options, &mut notes).map_err(ReadError)?;
     Ok(Reading { table, notes: notes.0 })
 }
 
@@ -102,7 +102,12 @@ fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<RawTabl
         refuse!("the file has a header but no rows");
     }
     if let Some(path) = &request.options.labels {
-        reshape::join(&mut raw, &Source::open(path)?, request.options, notes)?;
+        reshape::join(
+            &mut raw,
+            &Source::open(path).map_err(|error| error.0)?,
+            request.options,
+            notes,
+        )?;
     }
     Ok(raw)
 }

@@ -30,7 +30,8 @@ pub fn check_unpacked(unpacked: u64, packed: u64) -> Result<()> {
     const ANY_RATIO: u64 = 16 * MIB as u64;
     const RATIO: u64 = 500;
     if unpacked > UNPACKED_BYTES {
-        refuse!("the file holds more than {} GiB, which is the limit", UNPACKED_BYTES >> 30);
+        let limit = UNPACKED_BYTES >> 30;
+        refuse!("the file holds more than {limit} GiB, which is the limit");
     }
     if unpacked > ANY_RATIO && unpacked / RATIO > packed {
         refuse!(

@@ -1,10 +1,11 @@
 //! Column names: tidy, distinct, and as a saved model spells them.
 
 use foldhash::{HashMap, HashSet};
+use thumbrule_table::{listed, quoted};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::ReadOptions;
-use crate::notes::{Notes, listed, quoted};
+use crate::notes::Notes;
 use crate::raw::RawColumn;
 use crate::values::label;
 

@@ -1,11 +1,12 @@
 use indexmap::IndexMap;
 use serde::Serialize;
+use thumbrule_table::{Message, Setting, advice, listed, message};
 
 /// One guess or repair made in reading.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Note {
     /// A sentence for the user.
-    pub text: String,
+    pub text: Message,
     /// Whether every command should show it. The others are for `inspect`.
     pub important: bool,
 }
@@ -14,14 +15,18 @@ pub struct Note {
 pub(crate) struct Notes(pub Vec<Note>);
 
 impl Notes {
+    pub fn add(&mut self, important: bool, text: impl Into<Message>) {
+        self.0.push(Note { text: text.into(), important });
+    }
+
     /// Records a guess that is all but certain.
-    pub fn tell(&mut self, text: impl Into<String>) {
-        self.0.push(Note { text: text.into(), important: false });
+    pub fn tell(&mut self, text: impl Into<Message>) {
+        self.add(false, text);
     }
 
     /// Records a guess that the user should check.
-    pub fn warn(&mut self, text: impl Into<String>) {
-        self.0.push(Note { text: text.into(), important: true });
+    pub fn warn(&mut self, text: impl Into<Message>) {
+        self.add(true, text);
     }
 
     /// Adds the notes of many columns, saying each thing once.
@@ -34,9 +39,12 @@ impl Notes {
         }
         self.0.extend(names.into_iter().map(|(note, names)| {
             let noun = if names.len() == 1 { "Column" } else { "Columns" };
-            Note { text: format!("{noun} {}: {}", listed(&names), note.text), ..note }
+            Note { text: message!("{noun} {}: {}", listed(&names), note.text), ..note }
         }));
     }
 }
 
-pub(crate) use thumbrule_table::{listed, quoted};
+/// The end of a note on a guess that `setting` replaces.
+pub(crate) fn overruled_by(setting: Setting) -> Message {
+    advice!("; {} says otherwise", setting)
+}

@@ -1,9 +1,8 @@
 //! Columns as a format gives them, before their kinds are settled.
 
 use indexmap::IndexSet;
-use thumbrule_table::{Categories, Kind, Numbers, format_number};
+use thumbrule_table::{Categories, Kind, Numbers, format_number, quoted};
 
-use crate::notes::quoted;
 use crate::values::{Marks, date};
 
 #[derive(Debug)]

@@ -37,7 +37,7 @@ impl Source {
                 Place::Memory(slurp(File::open(path)?)?)
             })
         };
-        Ok(Self { place: place().map_err(|problem| problem.in_file(&name))?, name })
+        Ok(Self { place: place().map_err(|problem| ReadError(problem.within(&name)))?, name })
     }
 
     /// A file's contents, with the name to use in messages.
@@ -130,6 +130,6 @@ impl Read for Stream {
         };
         self.unpacked += count as u64;
         let within = limits::check_unpacked(self.unpacked, self.consumed());
-        within.map(|()| count).map_err(|Problem { text, .. }| io::Error::other(text))
+        within.map(|()| count).map_err(|Problem { text, .. }| io::Error::other(text.to_string()))
     }
 }

@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     } else {
         console::print_text(&summary(&show::file_name(source.name()), table, &columns))?;
     }
-    console::notes(reading.notes.iter().map(|note| &note.text));
+    console::notes(&reading.notes.iter().map(|note| note.text.to_string()).collect::<Vec<_>>());
     Ok(())
 }
 

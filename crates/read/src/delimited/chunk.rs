@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use thumbrule_table::counted;
+use thumbrule_table::{Setting, counted, message};
 
 use super::fields::{Cursor, Row, StrayQuote, is_line_end, rows, unquote};
 use super::text::Block;
@@ -214,11 +214,15 @@ impl Parser<'_> {
 
     fn ragged(&self, start: usize, found: usize, expected: usize) -> Result<()> {
         let advice = if found > expected {
-            "put quotes round a value that holds the delimiter"
+            "put quotes round a value that holds the delimiter".into()
         } else {
-            "complete the row, or use --skip-rows or --skip-footer if it is not part of the table"
+            message!(
+                "complete the row, or use {} or {} if it is not part of the table",
+                Setting::SkipRows,
+                Setting::SkipFooter
+            )
         };
         let (line, found) = (self.block.line_at(start), counted(found, "cell"));
-        refuse!("line {line} has {found} where the table has {expected}; {advice}")
+        refuse!("line {line} has {found} where the table has {expected}; {}", advice)
     }
 }

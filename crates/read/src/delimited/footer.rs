@@ -1,12 +1,12 @@
 //! Notes and totals below the table.
 
-use thumbrule_table::counted;
+use thumbrule_table::{Setting, advice, counted, message, quoted};
 
 use super::chunk::Grammar;
 use super::fields::{Row, rows};
 use super::header::is_comment;
 use super::profile::Profile;
-use crate::notes::{Notes, quoted};
+use crate::notes::Notes;
 use crate::values::{blank, number};
 
 const NOTE_ROWS: usize = 30;
@@ -45,10 +45,11 @@ impl Footer<'_> {
             tail[kept..].iter().filter(|(row, _)| !row.line.starts_with('!')).collect();
         if let (Some((first, _)), None) = (dropped.first(), self.rows) {
             let cells: Vec<&str> = first.filled().map(|(_, cell)| cell).collect();
-            notes.warn(format!(
-                "Left out {} of notes or totals below the table, from {}; --skip-footer 0 keeps all.",
+            notes.warn(message!(
+                "Left out {} of notes or totals below the table, from {}{}.",
                 counted(dropped.len(), "row"),
-                quoted(&cells.join(" "))
+                quoted(&cells.join(" ")),
+                advice!("; {} keeps all", Setting::SkipFooter.to_bare(0))
             ));
         }
         if let Some(end) = end_of_blanks.filter(|_| kept == tail.len()) {

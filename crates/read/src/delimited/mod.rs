@@ -9,10 +9,10 @@ mod header;
 mod profile;
 pub mod text;
 
-use thumbrule_table::counted;
+use thumbrule_table::{Setting, counted, message, quoted};
 
 use crate::error::{Result, refuse};
-use crate::notes::{Notes, quoted};
+use crate::notes::{Notes, overruled_by};
 use crate::raw::{Cells, RawColumn, RawTable};
 use crate::values::{Marks, blank, number};
 use crate::{Decimal, ReadOptions, Request, Source, limits, names};
@@ -83,7 +83,8 @@ fn sample<'a>(
     if head.text.bytes().take(1000).filter(|&byte| byte == 0).count()
         > head.text.len().min(1000) / 5
     {
-        refuse!("this is not text; if it is UTF-16 without a mark, use --encoding utf-16le");
+        let wide = Setting::Encoding.to("utf-16le");
+        refuse!("this is not text; if it is UTF-16 without a mark, use {}", wide);
     }
     let hint = dialect::hinted(&head.text);
     let delimiter = match options.delimiter.or(hint) {
@@ -107,19 +108,14 @@ fn sample<'a>(
 fn describe(start: &Start, rows: &[Row], notes: &mut Notes) {
     let shown = |row: &Row| quoted(&row.filled().map(|(_, c)| c).collect::<Vec<_>>().join(" "));
     if start.top > 0 {
-        let text = format!(
-            "Left out {} above the table, from {}; --skip-rows says otherwise.",
-            counted(start.top, "row"),
-            shown(&rows[0])
-        );
-        if rows[..start.top].iter().all(header::is_comment) {
-            notes.tell(text)
-        } else {
-            notes.warn(text)
-        }
+        let (count, first) = (counted(start.top, "row"), shown(&rows[0]));
+        let advice = overruled_by(Setting::SkipRows);
+        let text = message!("Left out {count} above the table, from {first}{}.", advice);
+        notes.add(!rows[..start.top].iter().all(header::is_comment), text);
     }
     if !start.has_header {
-        notes.warn("There is no header, so the columns are column_1, column_2 and so on; --header yes says otherwise.");
+        let text = "There is no header, so the columns are column_1, column_2 and so on";
+        notes.warn(message!("{text}{}.", overruled_by(Setting::Header)));
     }
     if start.has_units {
         notes.warn(format!("Left out a row of units: {}.", shown(&rows[start.top + 1])));

@@ -5,10 +5,11 @@ use std::io::{BufRead, BufReader, Read};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use thumbrule_table::{Setting, advice, message, quoted};
 
 use super::fields::{count_lines, end_of_rows, is_line_end};
 use crate::error::{Result, refuse};
-use crate::notes::{Notes, quoted};
+use crate::notes::Notes;
 use crate::{ReadOptions, Source, limits};
 
 /// Large enough to hide the cost of handing it to a thread, small enough to stay in cache.
@@ -128,17 +129,17 @@ impl Text {
     pub fn describe(&self, options: &ReadOptions, notes: &mut Notes) {
         if let Some(guess) = self.encoding.filter(|&e| e != UTF_8 && options.encoding.is_none()) {
             let name = guess.name();
-            notes.warn(format!(
-                "The text is read as {name}; if letters look wrong, use --encoding."
+            notes.warn(message!(
+                "The text is read as {name}{}.",
+                advice!("; if letters look wrong, use {}", Setting::Encoding)
             ));
         }
     }
 
     fn row_too_long<T>(&self) -> Result<T> {
+        let (line, limit) = (self.line, limits::ROW_BYTES >> 20);
         refuse!(
-            "the row on line {} is longer than the limit of {} MiB; look for an unclosed quote",
-            self.line,
-            limits::ROW_BYTES >> 20
+            "the row on line {line} is longer than the limit of {limit} MiB; look for an unclosed quote"
         )
     }
 
@@ -171,8 +172,9 @@ impl Text {
             let line =
                 self.line + count_lines(text[..text.find('\u{fffd}').unwrap_or(0)].as_bytes());
             refuse!(
-                "line {line} is not {} text; name the encoding with --encoding",
-                encoding.name()
+                "line {line} is not {} text; name the encoding with {}",
+                encoding.name(),
+                Setting::Encoding
             );
         }
         Ok(text.into_owned())

@@ -1,6 +1,6 @@
 //! Weka's ARFF, dense or sparse.
 
-use thumbrule_table::Kind;
+use thumbrule_table::{Kind, counted};
 
 use crate::delimited::text::Text;
 use crate::error::{Result, refuse};
@@ -34,7 +34,10 @@ pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<Raw
     csv.write_record(attributes.iter().map(|attribute| &attribute.name))?;
     for (number, line) in lines {
         let Some(cells) = row(line, &attributes) else {
-            refuse!("line {number} does not fit the {} declared attributes", attributes.len());
+            refuse!(
+                "line {number} does not fit the {}",
+                counted(attributes.len(), "declared attribute")
+            );
         };
         csv.write_record(cells)?;
     }

@@ -13,10 +13,10 @@ use arrow_schema::{DataType, TimeUnit};
 use bytes::Bytes;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use rayon::prelude::*;
-use thumbrule_table::Kind;
+use thumbrule_table::{Kind, listed};
 
 use crate::error::{Problem, Result, refuse};
-use crate::notes::{Notes, listed};
+use crate::notes::Notes;
 use crate::raw::{Cells, RawColumn, RawTable, TextsBuilder};
 use crate::values::{Marks, number};
 use crate::{ReadOptions, Source, limits, names};

@@ -1,12 +1,12 @@
 //! GEO series matrices: lines about the samples, then a table with a row for each probe.
 
 use indexmap::{IndexMap, IndexSet};
-use thumbrule_table::Kind;
+use thumbrule_table::{Kind, Setting, listed};
 
 use crate::delimited::text::Text;
 use crate::delimited::{self, fields};
 use crate::error::{Result, refuse};
-use crate::notes::{Notes, listed};
+use crate::notes::Notes;
 use crate::raw::{Cells, RawColumn, RawTable};
 use crate::{Decimal, ReadOptions, Request, Source, names, reshape};
 
@@ -19,7 +19,9 @@ pub fn load(source: &Source, options: &ReadOptions, notes: &mut Notes) -> Result
     if table.next().is_none_or(|row| row.line.starts_with('!')) {
         refuse!(
             "this series matrix holds no measurements, as is usual for sequencing; \
-             read the series' supplementary table with --transpose and --labels"
+             read the series' supplementary table with {} and {}",
+            Setting::Transpose,
+            Setting::Labels
         );
     }
     let layout = &ReadOptions {

@@ -7,6 +7,8 @@ mod workbook;
 
 use std::io::Read;
 
+use thumbrule_table::Setting;
+
 use crate::delimited;
 use crate::error::{Result, refuse};
 use crate::notes::Notes;
@@ -26,7 +28,7 @@ pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<Raw
     let options = request.options;
     let format = detect(source)?;
     if options.sheet.is_some() && format != Format::Workbook {
-        refuse!("this is not a workbook, so it has no sheets; leave out --sheet");
+        refuse!("this is not a workbook, so it has no sheets; leave out {}", Setting::Sheet);
     }
     // Until the table is turned, the names that the caller knows are those of rows.
     let upright = Request { as_text: &|_| false, ..*request };

@@ -5,10 +5,10 @@ use std::io::{self, Cursor, Read};
 
 use bytes::Bytes;
 use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
-use thumbrule_table::counted;
+use thumbrule_table::{Setting, counted, quoted};
 
-use crate::error::{Problem, Result, refuse};
-use crate::notes::{Notes, quoted};
+use crate::error::{Result, refuse};
+use crate::notes::Notes;
 use crate::raw::RawTable;
 use crate::values::{date, number};
 use crate::{ReadOptions, Request, Source, limits};
@@ -39,7 +39,7 @@ pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<Raw
     let csv = sheet.to_csv(options.skip_rows.unwrap_or(0), options.keeps_blank_rows())?;
     drop(sheet.cells);
     super::load_converted(csv, request, layout, notes)
-        .map_err(|problem| Problem::new(format!("sheet {}: {}", quoted(&sheet.name), problem.text)))
+        .map_err(|problem| problem.within(&format!("sheet {}", quoted(&sheet.name))))
 }
 
 /// Unpacks every part once without keeping it, since an archive's stated sizes may be false.
@@ -92,15 +92,14 @@ fn only_table(workbook: &mut Workbook, options: &ReadOptions, notes: &mut Notes)
         let sized =
             |sheet: &Sheet| format!("{:?} ({})", sheet.name, counted(sheet.rows().count(), "row"));
         let choices: Vec<String> = sheets.iter().map(sized).collect();
-        refuse!("several sheets could be meant: {}; choose one with --sheet", choices.join(", "));
+        refuse!(
+            "several sheets could be meant: {}; choose one with {}",
+            choices.join(", "),
+            Setting::Sheet
+        );
     }
     let Some(sheet) = sheets.pop() else { refuse!("the workbook is empty") };
-    let text = format!("Read sheet {:?}; the sheets are {}.", sheet.name, all(&names));
-    if filled > 1 {
-        notes.warn(text)
-    } else {
-        notes.tell(text)
-    }
+    notes.add(filled > 1, format!("Read sheet {:?}; the sheets are {}.", sheet.name, all(&names)));
     Ok(sheet)
 }
 
@@ -157,7 +156,10 @@ impl Sheet {
                 .chain(empty.map(|gap| if every_row { gap } else { gap.min(1) } as usize))
         };
         if (rows().count() + gaps().sum::<usize>()) * columns.len() > limits::SHEET_CELLS {
-            refuse!("the sheet spans more than {} cells, which is the limit", limits::SHEET_CELLS);
+            refuse!(
+                "the sheet spans more than {}, which is the limit",
+                counted(limits::SHEET_CELLS, "cell")
+            );
         }
         let mut csv = csv::Writer::from_writer(Vec::new());
         for (row, gap) in rows().zip(gaps()) {

@@ -1,8 +1,8 @@
 use foldhash::{HashMap, HashSet};
-use thumbrule_table::counted;
+use thumbrule_table::{counted, listed, message, quoted};
 
 use crate::error::{Result, refuse};
-use crate::notes::{Notes, listed, quoted};
+use crate::notes::Notes;
 use crate::raw::{Cells, RawColumn, RawTable};
 use crate::{ReadOptions, Request, Source, formats, names};
 
@@ -51,10 +51,9 @@ fn load_sheet(source: &Source, options: &ReadOptions, notes: &mut Notes) -> Resu
     let options = &ReadOptions { label_columns, ..ReadOptions::default() };
     let mut own = Notes::default();
     let sheet = formats::load(source, &Request { options, as_text: &|_| true }, &mut own)
-        .map_err(|problem| problem.in_file(source.name()))?;
-    for mut note in own.0 {
-        note.text = format!("{}: {}", source.name(), note.text);
-        notes.0.push(note);
+        .map_err(|problem| problem.within(source.name()))?;
+    for note in own.0 {
+        notes.add(note.important, message!("{}: {}", source.name(), note.text));
     }
     Ok(sheet)
 }

@@ -2,10 +2,10 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
-use thumbrule_table::{Kind, Numbers};
+use thumbrule_table::{Kind, Numbers, Setting, listed, quoted};
 
 use crate::error::{Result, refuse};
-use crate::notes::{Notes, listed, quoted};
+use crate::notes::Notes;
 use crate::raw::{Cells, RawColumn, RawTable, Texts};
 use crate::values::{Marks, blank, number};
 use crate::{ReadOptions, limits, names};
@@ -18,7 +18,10 @@ pub fn transpose(raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Res
     columns.retain(|column| !options.unused.contains(&column.name));
     let (annotations, samples) = split(columns);
     let (Some(key), false) = (naming_column(&annotations), samples.is_empty()) else {
-        refuse!("--transpose needs a column of names, and then a column for each sample");
+        refuse!(
+            "{} needs a column of names, and then a column for each sample",
+            Setting::Transpose
+        );
     };
     notes.tell(format!("Rows became columns, named by {}.", quoted(&key.name)));
     let others: Vec<_> = annotations.iter().map(|c| &c.name).filter(|&n| *n != key.name).collect();

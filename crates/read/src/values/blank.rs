@@ -1,10 +1,9 @@
 //! The spellings of a missing value.
 
-use thumbrule_table::{Numbers, nearest_name};
+use thumbrule_table::{Numbers, Setting, nearest_name, quoted};
 
 use crate::ReadOptions;
 use crate::error::{Result, refuse};
-use crate::notes::quoted;
 use crate::raw::{Cells, Texts};
 
 macro_rules! blanks {
@@ -44,7 +43,7 @@ impl<'a> MissingCodes<'a> {
         let entries: Vec<_> = options.missing_codes.iter().map(|entry| split(entry)).collect();
         if options.needed.is_none() {
             let mut named = entries.iter().filter_map(|&(name, _)| name);
-            named.try_for_each(|name| check_exists(name, names, "--missing-code"))?;
+            named.try_for_each(|name| check_exists(name, names, Setting::MissingCode))?;
         }
         Ok(Self { entries, options })
     }
@@ -96,11 +95,11 @@ pub fn target_codes<'a>(name: &str, labels: &[String], entries: &'a [String]) ->
 }
 
 /// Refuses a misspelt column in `option`, which would otherwise do nothing.
-pub fn check_exists(name: &str, names: &[String], option: &str) -> Result<()> {
+pub fn check_exists(name: &str, names: &[String], option: Setting) -> Result<()> {
     if !names.iter().any(|known| known == name) {
         let nearest = nearest_name(name, names.iter().map(String::as_str));
         let hint = nearest.map(|name| format!("; did you mean {}?", quoted(name)));
-        refuse!("there is no column {} for {option}{}", quoted(name), hint.unwrap_or_default());
+        refuse!("there is no column {} for {}{}", quoted(name), option, hint.unwrap_or_default());
     }
     Ok(())
 }

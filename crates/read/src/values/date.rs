@@ -1,7 +1,7 @@
 //! Dates and times as seconds since 1970, in UTC unless a cell gives an offset.
 
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveTime};
-use thumbrule_table::Numbers;
+use thumbrule_table::{Numbers, Setting, advice};
 
 use super::Context;
 use super::blank::is_blank_measurement;
@@ -145,18 +145,22 @@ pub fn values(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Vec
         (Some(DateOrder::Mdy), _) => 1,
         (None, Some(level)) => match (misfit(0), misfit(1)) {
             (None, None) => refuse!(
-                "has dates such as {}, whose day and month could be swapped; \
-                 use --date-order dmy or --date-order mdy",
-                texts.place(level)
+                "has dates such as {}, whose day and month could be swapped{}",
+                texts.place(level),
+                advice!(
+                    "; use {} or {}",
+                    Setting::DateOrder.to("dmy"),
+                    Setting::DateOrder.to("mdy")
+                )
             ),
             (day, month) => usize::from(day.unwrap_or(usize::MAX) < month.unwrap_or(usize::MAX)),
         },
     };
     if let Some(level) = misfit(side) {
         refuse!(
-            "has dates, but {} is not one of the same form; \
-             correct it, or use --missing-code if it means a blank",
-            texts.place(level)
+            "has dates, but {} is not one of the same form{}",
+            texts.place(level),
+            advice!("; correct it, or use {} if it means a blank", Setting::MissingCode)
         );
     }
     if differing.is_some() {

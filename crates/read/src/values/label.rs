@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
+use thumbrule_table::{listed, quoted};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::number;
-use crate::notes::{Notes, listed, quoted};
+use crate::notes::Notes;
 use crate::raw::Texts;
 use crate::write::without_guard;
 

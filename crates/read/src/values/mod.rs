@@ -10,13 +10,15 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
-use thumbrule_table::{Column, Kind, Numbers, Table, Values, format_number};
+use thumbrule_table::{
+    Column, Kind, Numbers, Setting, Table, Values, advice, format_number, message, quoted,
+};
 
 pub use number::Marks;
 
 use crate::ReadOptions;
 use crate::error::{Problem, Result};
-use crate::notes::{Notes, quoted};
+use crate::notes::Notes;
 use crate::raw::{Cells, RawTable, Texts};
 use blank::{Codes, MissingCodes};
 
@@ -40,7 +42,10 @@ pub fn settle(mut raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Re
     drop_row_numbers(&mut raw, options, notes);
     let names: Vec<String> = raw.columns.iter().map(|column| column.name.clone()).collect();
     if options.needed.is_none() {
-        options.category.iter().try_for_each(|c| blank::check_exists(c, &names, "--category"))?;
+        options
+            .category
+            .iter()
+            .try_for_each(|c| blank::check_exists(c, &names, Setting::Category))?;
     }
     let missing = MissingCodes::new(options, &names)?;
     let needed: Option<HashSet<_>> = options.needed.as_ref().map(|names| names.iter().collect());
@@ -53,8 +58,9 @@ pub fn settle(mut raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Re
         let context =
             Context { name, options, marks: raw.marks, kind, codes, in_use: in_use || is_label };
         let mut notes = Notes::default();
-        let column = settle_column(column.cells, &context, &mut notes)
-            .map_err(|problem| Problem::new(format!("column {} {}", quoted(name), problem.text)))?;
+        let column = settle_column(column.cells, &context, &mut notes).map_err(|problem| {
+            Problem::new(message!("column {} {}", quoted(name), problem.text))
+        })?;
         Ok((column, if context.in_use { notes } else { Notes::default() }))
     });
     // Collected in two steps, so that the error is the first column's at any thread count.
@@ -149,14 +155,12 @@ fn measured(numbers: Numbers, context: &Context, notes: &mut Notes) -> Column {
         return Column::new(context.name, Values::Date(seconds));
     }
     if let Some(code) = blank::suspected_code(&numbers.to_f64()) {
-        let only = if context.options.is_label(context.name) {
-            format!("{}=", context.name)
-        } else {
-            String::new()
+        let option = match context.options.is_label(context.name) {
+            true => Setting::MissingCode.to(format!("{}={code}", context.name)),
+            false => Setting::MissingCode.to_bare(code),
         };
-        notes.warn(format!(
-            "{code} lies far from the other values; if it means a blank, use --missing-code {only}{code}."
-        ));
+        let advice = advice!("; if it means a blank, use {}", option);
+        notes.warn(message!("{code} lies far from the other values{}.", advice));
     }
     Column::number(context.name, numbers)
 }
@@ -176,7 +180,7 @@ fn parsed(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Option<
             let values = match date::values(texts, context, notes) {
                 // Dates are not predictors, so a flaw stops only those who asked for the column.
                 Err(problem) if kind.is_none() && !is_label => {
-                    notes.warn(format!("read as text, since it {}.", problem.text));
+                    notes.warn(message!("read as text, since it {}.", problem.text));
                     let text = Values::Text(texts.clone().into_categories());
                     return Ok(Some(Column::new(context.name, text)));
                 }

@@ -1,13 +1,13 @@
 //! Whether a column of text is really numbers.
 
 use foldhash::{HashMap, HashSet};
-use thumbrule_table::counted;
+use thumbrule_table::{Message, Setting, advice, counted, listed, message, quoted};
 
 use super::blank::is_blank_measurement;
 use super::number::{self, Number};
 use super::{Context, Marks};
 use crate::error::{Result, refuse};
-use crate::notes::{Notes, listed, quoted};
+use crate::notes::{Notes, overruled_by};
 use crate::raw::Texts;
 use crate::{Censored, Decimal};
 
@@ -45,13 +45,13 @@ pub fn values(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Opt
         && !context.options.is_label(context.name)
         && texts.levels.iter().any(|level| number::is_padded(level))
     {
-        let text = "read as numbers despite the leading zeros; if they are codes, use --category.";
+        let advice = advice!("; if they are codes, use {}", Setting::Category);
+        let text = message!("read as numbers despite the leading zeros{}.", advice);
         // Identifiers are left out anyway.
-        if texts.levels.len() == texts.codes.len() { notes.tell(text) } else { notes.warn(text) }
+        notes.add(texts.levels.len() != texts.codes.len(), text);
     }
     if !survey.unit.is_empty() {
-        let text = format!("read as numbers, without the {}.", quoted(&survey.unit));
-        if worded { notes.warn(text) } else { notes.tell(text) }
+        notes.add(worded, format!("read as numbers, without the {}.", quoted(&survey.unit)));
     }
     Ok(Some(values))
 }
@@ -120,18 +120,18 @@ impl<'a> Survey<'a> {
     }
 
     fn remark_on_labels(&self, notes: &mut Notes) {
-        let limits = self.limits();
-        if !limits.is_empty() {
-            notes.warn(format!(
-                "read as categories because of {}; for numbers, use --censored limit or --censored blank.",
-                listed(&limits)
-            ));
+        let (limits, [limit, blank]) = (self.limits(), censoring());
+        let (cells, advice) = if !limits.is_empty() {
+            (limits, advice!("; for numbers, use {} or {}", limit, blank))
         } else if !self.odd.is_empty() && self.numeric_cells() >= 10 * self.odd_cells() {
-            notes.warn(format!(
-                "read as categories because of {}; if that means a blank, add it to --missing-code.",
-                listed(&self.odd_texts())
-            ));
-        }
+            (
+                self.odd_texts(),
+                advice!("; if that means a blank, add it to {}", Setting::MissingCode),
+            )
+        } else {
+            return;
+        };
+        notes.warn(message!("read as categories because of {}{}.", listed(&cells), advice));
     }
 
     /// Tells measurements with a few bad cells from codes and identifiers such as 250.1 and V57.
@@ -148,8 +148,7 @@ impl<'a> Survey<'a> {
         if !slips && self.numeric_cells() > self.odd_cells() {
             let text = format!("read as labels, because of cells such as {}.", quoted(words[0]));
             // Identifiers are left out anyway.
-            let identifiers = 2 * self.counts.len() > self.texts.codes.len();
-            if identifiers { notes.tell(text) } else { notes.warn(text) }
+            notes.add(2 * self.counts.len() <= self.texts.codes.len(), text);
         }
         slips
     }
@@ -171,12 +170,16 @@ impl<'a> Survey<'a> {
             }
         }
         if !bad.is_empty() {
-            let otherwise = "; or --category if the column holds labels, or --drop to leave it out";
-            refuse!(
-                "{}{}",
-                self.complaint(&bad),
-                if context.must_be_number() { "" } else { otherwise }
-            );
+            let (category, drop) = (Setting::Category, Setting::Drop);
+            let otherwise = match context.must_be_number() {
+                true => "".into(),
+                false => message!(
+                    "; or {} if the column holds labels, or {} to leave it out",
+                    category,
+                    drop
+                ),
+            };
+            refuse!("{}{}", self.complaint(&bad), otherwise);
         }
         if !blanks.is_empty() {
             notes.warn(format!("{} read as blank.", listed(&blanks)));
@@ -187,21 +190,26 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    fn complaint(&self, bad: &[usize]) -> String {
+    fn complaint(&self, bad: &[usize]) -> Message {
         let cells: usize = bad.iter().map(|&level| self.counts[level]).sum();
         let shown: Vec<_> = bad.iter().take(3).map(|&level| self.texts.place(level)).collect();
         let censored = |&level: &usize| number::parse_censored(&self.texts.levels[level]).is_some();
         let remedy = if bad.iter().any(censored) {
-            "Use --censored limit to read the limit itself, or --censored blank to leave them unknown"
+            let [limit, blank] = censoring();
+            message!("Use {} to read the limit itself, or {} to leave them unknown", limit, blank)
         } else {
-            "Correct the file, or use --missing-code for those that mean a blank"
+            message!(
+                "Correct the file, or use {} for those that mean a blank",
+                Setting::MissingCode
+            )
         };
         let unit = if self.unit.is_empty() { String::new() } else { format!(" in {}", self.unit) };
-        format!(
-            "should hold numbers{unit}, but has {} of another sort: {}{}. {remedy}",
+        message!(
+            "should hold numbers{unit}, but has {} of another sort: {}{}. {}",
             counted(cells, "cell"),
             shown.join(", "),
             if cells > shown.len() { " and others" } else { "" },
+            remedy
         )
     }
 
@@ -217,8 +225,8 @@ impl<'a> Survey<'a> {
             (None, false, false) => context.marks,
         };
         if commas && context.marks.for_comma != Some(Decimal::Comma) {
-            notes
-                .warn("commas are read as decimal marks; --decimal point makes such cells labels.");
+            let advice = advice!("; {} makes such cells labels", Setting::Decimal.to("point"));
+            notes.warn(message!("commas are read as decimal marks{}.", advice));
         }
         let mut grouped = false;
         let mut value = |(level, number): (usize, &Option<Number>)| {
@@ -230,8 +238,10 @@ impl<'a> Survey<'a> {
             let Some(mark) = (if has_comma { marks.for_comma } else { marks.for_point }) else {
                 refuse!(
                     "has {}, which could be a fraction or thousands; \
-                     name the decimal mark with --decimal point or --decimal comma",
-                    self.texts.place(level)
+                     name the decimal mark with {} or {}",
+                    self.texts.place(level),
+                    Setting::Decimal.to("point"),
+                    Setting::Decimal.to("comma")
                 );
             };
             grouped |= has_comma == (mark == Decimal::Point);
@@ -239,12 +249,18 @@ impl<'a> Survey<'a> {
         };
         let values = self.numbers.iter().enumerate().map(&mut value).collect::<Result<_>>()?;
         if grouped {
-            let text = "thousands are separated; --decimal says otherwise.";
             let proven = points || commas || context.options.decimal.is_some();
-            if proven { notes.tell(text) } else { notes.warn(text) }
+            notes.add(
+                !proven,
+                message!("thousands are separated{}.", overruled_by(Setting::Decimal)),
+            );
         }
         Ok(values)
     }
+}
+
+fn censoring() -> [Message; 2] {
+    ["limit", "blank"].map(|choice| Setting::Censored.to(choice).into())
 }
 
 /// Bare numbers may stand among money, so a currency wins over none.

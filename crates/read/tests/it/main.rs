@@ -12,7 +12,16 @@ mod writers;
 
 use serde_json::{Value, json};
 use thumbrule_read::{ReadError, ReadOptions, Reading, Source, read};
-use thumbrule_table::{Kind, Table};
+use thumbrule_table::{Argument, Kind, Mention, Table};
+
+/// An option as a command line would have it.
+fn flag(Mention { setting, argument }: &Mention) -> String {
+    let flag = format!("--{}", setting.name().replace('_', "-"));
+    match argument {
+        Some(Argument::Text(value) | Argument::Bare(value)) => format!("{flag} {value}"),
+        None => flag,
+    }
+}
 
 fn options(options: Value) -> ReadOptions {
     serde_json::from_value(options).unwrap()
@@ -34,13 +43,14 @@ fn table(bytes: impl AsRef<[u8]>) -> Table {
 
 #[track_caller]
 fn assert_refused(bytes: impl AsRef<[u8]>, given: Value, parts: &[&str]) {
-    let message = attempt(bytes, given).unwrap_err().to_string();
+    let message = attempt(bytes, given).unwrap_err().message().spelt(flag);
     assert!(parts.iter().all(|part| message.contains(part)), "{message}");
 }
 
 #[track_caller]
 fn assert_warns(reading: &Reading, part: &str) {
-    let warned = reading.notes.iter().any(|note| note.important && note.text.contains(part));
+    let warned =
+        reading.notes.iter().any(|note| note.important && note.text.spelt(flag).contains(part));
     assert!(warned, "{:?}", reading.notes);
 }
 

@@ -6,7 +6,7 @@ use thumbrule_table::{Message, message};
 /// Why a table could not be read.
 #[derive(Debug, thiserror::Error)]
 #[error("{}", .0.text)]
-pub struct ReadError(pub(crate) Problem);
+pub struct ReadError(pub(crate) Refusal);
 
 impl ReadError {
     /// The file, the place and what to do.
@@ -22,14 +22,14 @@ impl ReadError {
 
 /// An error on its way out. It is no [`Error`] itself, so that `?` can make one from any.
 #[derive(Debug)]
-pub(crate) struct Problem {
+pub(crate) struct Refusal {
     pub text: Message,
     io_kind: Option<io::ErrorKind>,
 }
 
-pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = Refusal> = std::result::Result<T, E>;
 
-impl Problem {
+impl Refusal {
     pub fn new(text: impl Into<Message>) -> Self {
         Self { text: text.into(), io_kind: None }
     }
@@ -40,7 +40,7 @@ impl Problem {
     }
 }
 
-impl<E: Error + 'static> From<E> for Problem {
+impl<E: Error + 'static> From<E> for Refusal {
     fn from(error: E) -> Self {
         let io = (&error as &dyn Error).downcast_ref::<io::Error>();
         let io_kind = io.filter(|io| io.raw_os_error().is_some()).map(io::Error::kind);
@@ -48,10 +48,10 @@ impl<E: Error + 'static> From<E> for Problem {
     }
 }
 
-/// Returns a [`Problem`], written as with [`message!`].
+/// Returns a [`Refusal`], written as with [`message!`].
 macro_rules! refuse {
     ($($message:tt)*) => {
-        return Err($crate::error::Problem::new(thumbrule_table::message!($($message)*)))
+        return Err($crate::error::Refusal::new(thumbrule_table::message!($($message)*)))
     };
 }
 pub(crate) use refuse;

@@ -12,6 +12,7 @@ mod options;
 mod raw;
 mod reshape;
 mod source;
+mod spelling;
 mod values;
 mod write;
 
@@ -22,15 +23,17 @@ pub use error::ReadError;
 pub use notes::Note;
 pub use options::{Censored, DateOrder, Decimal, ReadOptions};
 pub use source::Source;
-pub use values::blank::{BLANK_MEASUREMENTS, BLANKS, target_codes};
-pub use values::date::format as format_date;
+pub use spelling::blank::{BLANK_MEASUREMENTS, BLANKS};
+pub use spelling::date::format as format_date;
+pub use values::codes::target_codes;
 pub use values::label::caseless_levels;
 pub use write::CsvWriter;
 
 use error::{Result, refuse};
 use notes::Notes;
-use raw::{Cells, RawColumn, RawTable, Texts};
-use values::Marks;
+use options::Request;
+use raw::{RawCells, RawColumn, RawTable, Texts};
+use spelling::number::DecimalMarks;
 
 /// A table, and how it was read.
 #[derive(Clone, Debug)]
@@ -50,7 +53,7 @@ pub fn read(source: &Source, options: &ReadOptions) -> Result<Reading, ReadError
     load(source, &Request { options, as_text: &spelt }, &mut notes)
         .and_then(|raw| values::settle(raw, options, &mut notes))
         .map(|table| Reading { table, notes: notes.0 })
-        .map_err(|problem| ReadError(problem.within(source.name())))
+        .map_err(|refusal| ReadError(refusal.within(source.name())))
 }
 
 /// The cells of the columns `names` as the file spells them, row for row with [`read`].
@@ -71,7 +74,7 @@ pub fn read_text(
         let positions: Result<Vec<_>, _> = names.iter().map(|name| table.position(name)).collect();
         Ok(table.select(&positions?)?)
     };
-    table().map_err(|problem| ReadError(problem.within(source.name())))
+    table().map_err(|refusal| ReadError(refusal.within(source.name())))
 }
 
 /// Types named columns of text as [`read`] would, so that data frames agree with files.
@@ -80,20 +83,13 @@ pub fn type_columns(
     options: &ReadOptions,
 ) -> Result<Reading, ReadError> {
     let raw = |(name, labels): (String, Categories)| {
-        RawColumn::new(name, Cells::Texts(Texts::from(&labels)))
+        RawColumn::new(name, RawCells::Texts(Texts::from(&labels)))
     };
-    let raw = RawTable { columns: columns.into_iter().map(raw).collect(), marks: Marks::POINT };
+    let raw =
+        RawTable { columns: columns.into_iter().map(raw).collect(), marks: DecimalMarks::POINT };
     let mut notes = Notes::default();
     let table = values::settle(raw, options, &mut notes).map_err(ReadError)?;
     Ok(Reading { table, notes: notes.0 })
-}
-
-/// What a format is asked for.
-#[derive(Clone, Copy)]
-struct Request<'a> {
-    options: &'a ReadOptions,
-    /// Whether a column's spelling matters, even if it holds only numbers.
-    as_text: &'a (dyn Fn(&str) -> bool + Sync),
 }
 
 fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<RawTable> {

@@ -41,11 +41,3 @@ pub fn check_unpacked(unpacked: u64, packed: u64) -> Result<()> {
     }
     Ok(())
 }
-
-/// Makes room for `more` values, or says that memory is short.
-pub fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
-    if values.try_reserve_exact(more).is_err() {
-        refuse!("the table does not fit in memory; use fewer rows or columns");
-    }
-    Ok(())
-}

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::ReadOptions;
 use crate::notes::Notes;
 use crate::raw::RawColumn;
-use crate::values::label;
+use crate::spelling::label;
 
 /// The name given to an unnamed first column.
 pub const INDEX: &str = "row_name";
@@ -63,10 +63,8 @@ fn make_distinct(names: &mut [String], notes: &mut Notes) {
             *name = format!("{name}_{count}");
         }
     }
-    notes.warn(format!(
-        "Several columns share the name {}; the later ones end in _2, _3 and so on.",
-        listed(&repeated)
-    ));
+    let later = "the later ones end in _2, _3 and so on";
+    notes.warn(format!("Several columns share the name {}; {later}.", listed(&repeated)));
 }
 
 /// Gives a column the name that the model knows, where only case and spacing differ.

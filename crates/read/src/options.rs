@@ -104,3 +104,11 @@ pub enum Censored {
     /// Treat it as unknown.
     Blank,
 }
+
+/// What a format is asked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub options: &'a ReadOptions,
+    /// Whether a column's spelling matters, even if it holds only numbers.
+    pub as_text: &'a (dyn Fn(&str) -> bool + Sync),
+}

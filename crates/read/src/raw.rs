@@ -3,12 +3,13 @@
 use indexmap::IndexSet;
 use thumbrule_table::{Categories, Kind, Numbers, format_number, quoted};
 
-use crate::values::{Marks, date};
+use crate::spelling::date;
+use crate::spelling::number::DecimalMarks;
 
 #[derive(Debug)]
 pub struct RawTable {
     pub columns: Vec<RawColumn>,
-    pub marks: Marks,
+    pub marks: DecimalMarks,
 }
 
 impl RawTable {
@@ -20,7 +21,7 @@ impl RawTable {
 #[derive(Debug)]
 pub struct RawColumn {
     pub name: String,
-    pub cells: Cells,
+    pub cells: RawCells,
     /// The kind that the format gives the column.
     pub declared: Option<Kind>,
     /// Whether this is the unnamed index of R or pandas.
@@ -28,19 +29,19 @@ pub struct RawColumn {
 }
 
 impl RawColumn {
-    pub fn new(name: impl Into<String>, cells: Cells) -> Self {
+    pub fn new(name: impl Into<String>, cells: RawCells) -> Self {
         Self { name: name.into(), cells, declared: None, is_index: false }
     }
 }
 
 #[derive(Debug)]
-pub enum Cells {
+pub enum RawCells {
     Numbers(Numbers),
     Dates(Numbers),
     Texts(Texts),
 }
 
-impl Cells {
+impl RawCells {
     pub fn rows(&self) -> usize {
         match self {
             Self::Numbers(numbers) | Self::Dates(numbers) => numbers.len(),
@@ -60,15 +61,15 @@ impl Cells {
         }
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = String> {
+        (0..self.rows()).map(|row| self.text(row))
+    }
+
     pub fn into_texts(self) -> Texts {
         match self {
             Self::Texts(texts) => texts,
-            _ => (0..self.rows()).map(|row| self.text(row)).collect(),
+            _ => self.texts().collect(),
         }
-    }
-
-    pub fn is_all_empty(&self) -> bool {
-        (0..self.rows()).all(|row| self.text(row).is_empty())
     }
 }
 

@@ -1,22 +1,22 @@
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
 
-use crate::error::{Problem, ReadError, Result};
+use crate::error::{ReadError, Refusal, Result};
 use crate::limits;
 
 /// Where a table's bytes are. A source can be read more than once.
 #[derive(Clone, Debug)]
 pub struct Source {
     name: String,
-    place: Place,
+    storage: Storage,
 }
 
 #[derive(Clone, Debug)]
-enum Place {
+enum Storage {
     File(PathBuf),
     Memory(Bytes),
 }
@@ -27,22 +27,18 @@ impl Source {
         let path = path.as_ref();
         let piped = path == Path::new("-");
         let name = if piped { "standard input".to_owned() } else { path.display().to_string() };
-        let place = || -> Result<Place> {
-            Ok(if piped {
-                Place::Memory(slurp(io::stdin())?)
-            } else if path.metadata()?.is_file() {
-                Place::File(path.to_owned())
-            } else {
-                // A pipe gives its bytes only once.
-                Place::Memory(slurp(File::open(path)?)?)
-            })
+        let storage = || match piped {
+            true => slurp(io::stdin()).map(Storage::Memory),
+            false if path.metadata()?.is_file() => Ok(Storage::File(path.to_owned())),
+            // A pipe gives its bytes only once.
+            false => slurp(File::open(path)?).map(Storage::Memory),
         };
-        Ok(Self { place: place().map_err(|problem| ReadError(problem.within(&name)))?, name })
+        Ok(Self { storage: storage().map_err(|refusal| ReadError(refusal.within(&name)))?, name })
     }
 
     /// A file's contents, with the name to use in messages.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), place: Place::Memory(bytes.into().into()) }
+        Self { name: name.into(), storage: Storage::Memory(bytes.into().into()) }
     }
 
     /// The name used in messages.
@@ -52,46 +48,32 @@ impl Source {
 
     /// The contents from the start, unpacked if gzipped.
     pub(crate) fn stream(&self) -> Result<Stream> {
-        let mut magic = Vec::new();
-        self.packed()?.take(2).read_to_end(&mut magic)?;
-        let packed = self.packed()?;
-        let inner = match magic[..] {
-            [0x1f, 0x8b] => Packing::Gzip(Box::new(MultiGzDecoder::new(packed))),
+        let (inner, size): (Box<dyn Read + Send>, _) = match &self.storage {
+            Storage::File(path) => (Box::new(File::open(path)?), path.metadata()?.len()),
+            Storage::Memory(bytes) => (Box::new(Cursor::new(bytes.clone())), bytes.len() as u64),
+        };
+        let mut packed = BufReader::new(inner).take(u64::MAX);
+        let inner = match packed.fill_buf()? {
+            [0x1f, 0x8b, ..] => Packing::Gzip(Box::new(MultiGzDecoder::new(packed))),
             _ => Packing::Plain(packed),
         };
-        Ok(Stream { inner, unpacked: 0, size: self.size()? })
+        Ok(Stream { inner, unpacked: 0, size })
     }
 
     /// All the contents, for formats that are not read in order.
     pub(crate) fn bytes(&self) -> Result<Bytes> {
         slurp(self.stream()?)
     }
-
-    fn size(&self) -> io::Result<u64> {
-        match &self.place {
-            Place::File(path) => Ok(path.metadata()?.len()),
-            Place::Memory(bytes) => Ok(bytes.len() as u64),
-        }
-    }
-
-    fn packed(&self) -> io::Result<Packed> {
-        let inner: Box<dyn Read + Send> = match &self.place {
-            Place::File(path) => Box::new(File::open(path)?),
-            Place::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
-        };
-        Ok(inner.take(u64::MAX))
-    }
 }
 
 fn slurp(reader: impl Read) -> Result<Bytes> {
     let mut bytes = Vec::new();
     let size = reader.take(limits::UNPACKED_BYTES + 1).read_to_end(&mut bytes)? as u64;
-    limits::check_unpacked(size, size)?;
-    Ok(bytes.into())
+    limits::check_unpacked(size, size).map(|()| bytes.into())
 }
 
 /// Its limit counts down as bytes are read.
-type Packed = io::Take<Box<dyn Read + Send>>;
+type Packed = io::Take<BufReader<Box<dyn Read + Send>>>;
 
 enum Packing {
     Plain(Packed),
@@ -112,11 +94,10 @@ impl Stream {
     }
 
     fn consumed(&self) -> u64 {
-        let packed = match &self.inner {
-            Packing::Plain(packed) => packed,
-            Packing::Gzip(decoder) => decoder.get_ref(),
-        };
-        u64::MAX - packed.limit()
+        match &self.inner {
+            Packing::Plain(_) => self.unpacked,
+            Packing::Gzip(decoder) => u64::MAX - decoder.get_ref().limit(),
+        }
     }
 }
 
@@ -130,6 +111,6 @@ impl Read for Stream {
         };
         self.unpacked += count as u64;
         let within = limits::check_unpacked(self.unpacked, self.consumed());
-        within.map(|()| count).map_err(|Problem { text, .. }| io::Error::other(text.to_string()))
+        within.map(|()| count).map_err(|Refusal { text, .. }| io::Error::other(text.to_string()))
     }
 }

@@ -3,38 +3,32 @@
 use rayon::prelude::*;
 use thumbrule_table::counted;
 
-use super::chunk::{self, Cell, Chunk, Grammar, Skipped, Take};
+use super::chunk::{self, Chunk, Grammar, PackedCell, Take};
 use super::fields::unquote;
 use super::footer::Footer;
-use super::text::{BLOCK_BYTES, Block, Text};
-use crate::error::Result;
+use super::text::{BLOCK_BYTES, Text, TextBlock};
+use crate::error::{Refusal, Result};
 use crate::limits;
 use crate::notes::Notes;
-use crate::raw::{Cells, TextsBuilder};
+use crate::raw::{RawCells, TextsBuilder};
 
-enum Builder {
+enum ColumnBuilder {
     Numbers(Vec<f64>),
     Texts(Box<TextsBuilder>),
     /// Not wanted, or wanted as numbers and found to hold something else.
     Skipped,
 }
 
-impl Builder {
-    fn new(take: Take) -> Self {
-        match take {
-            Take::Number => Self::Numbers(Vec::new()),
-            Take::Text => Self::Texts(Box::default()),
-            Take::Skip => Self::Skipped,
-        }
-    }
-
+impl ColumnBuilder {
     /// Makes room for `needed` rows in all, and for `expected` if that takes a move.
     fn make_room(&mut self, needed: usize, expected: usize) -> Result<()> {
         fn grow<T>(values: &mut Vec<T>, needed: usize, expected: usize) -> Result<()> {
             if needed <= values.capacity() {
                 return Ok(());
             }
-            limits::reserve(values, expected.max(needed).max(values.len() / 4 * 5) - values.len())
+            let more = expected.max(needed).max(values.len() / 4 * 5) - values.len();
+            let short = "the table does not fit in memory; use fewer rows or columns";
+            values.try_reserve_exact(more).map_err(|_| Refusal::new(short))
         }
         match self {
             Self::Numbers(values) => grow(values, needed, expected),
@@ -49,7 +43,7 @@ impl Builder {
             Self::Numbers(values) => {
                 let mut failed = false;
                 values.extend(cells.map(|cell| {
-                    failed |= cell == Cell::NOT_A_NUMBER;
+                    failed |= cell == PackedCell::NOT_A_NUMBER;
                     cell.number()
                 }));
                 if failed {
@@ -63,28 +57,30 @@ impl Builder {
         }
     }
 
-    fn finish(self) -> Option<Cells> {
+    fn finish(self) -> Option<RawCells> {
         match self {
-            Self::Numbers(values) => Some(Cells::Numbers(values.into())),
-            Self::Texts(texts) => Some(Cells::Texts(texts.finish())),
+            Self::Numbers(values) => Some(RawCells::Numbers(values.into())),
+            Self::Texts(texts) => Some(RawCells::Texts(texts.finish())),
             Self::Skipped => None,
         }
     }
 }
 
 /// The rows so far.
-struct Columns<'a> {
+struct Gathered<'a> {
     grammar: &'a Grammar,
     plan: &'a [Take],
-    builders: Vec<Builder>,
+    builders: Vec<ColumnBuilder>,
     rows: usize,
     bytes: usize,
-    expected_bytes: u64,
-    skipped: Skipped,
+    /// The bytes expected in all.
+    size: u64,
+    empty: usize,
+    headers: usize,
 }
 
-impl Columns<'_> {
-    fn add(&mut self, blocks: Vec<Block>) -> Result<()> {
+impl Gathered<'_> {
+    fn add(&mut self, blocks: Vec<TextBlock>) -> Result<()> {
         let width = self.plan.len();
         let parse = |block| chunk::parse(block, self.grammar, self.plan);
         // Collected in two steps, so that the error is the first in the file at any thread count.
@@ -93,11 +89,11 @@ impl Columns<'_> {
         for chunk in &chunks {
             self.rows += chunk.rows;
             self.bytes += chunk.block.text.len();
-            self.skipped.empty += chunk.skipped.empty;
-            self.skipped.headers += chunk.skipped.headers;
+            self.empty += chunk.empty;
+            self.headers += chunk.headers;
         }
         limits::check_cells(self.rows, width)?;
-        let scale = 1.02 * self.expected_bytes as f64 / self.bytes.max(1) as f64;
+        let scale = 1.02 * self.size as f64 / self.bytes.max(1) as f64;
         let (needed, expected) = (self.rows, (self.rows as f64 * scale) as usize);
         // Neighbouring columns go together, since their cells share cache lines.
         let group = width.div_ceil(2 * rayon::current_num_threads()).min(64);
@@ -114,16 +110,16 @@ impl Columns<'_> {
 }
 
 /// Hands out blocks a batch at a time, holding the last rows back until the footer is cut off.
-struct Batches<'a> {
+struct Feed<'a> {
     text: &'a mut Text,
     footer: &'a Footer<'a>,
     notes: &'a mut Notes,
-    held: Vec<Block>,
+    held: Vec<TextBlock>,
     ended: bool,
 }
 
-impl Batches<'_> {
-    fn next(&mut self) -> Result<Vec<Block>> {
+impl Feed<'_> {
+    fn next(&mut self) -> Result<Vec<TextBlock>> {
         let size = BLOCK_BYTES * (4 * rayon::current_num_threads()).clamp(24, 128);
         let mut batch = std::mem::take(&mut self.held);
         let (mut bytes, mut fresh) = (0, 0);
@@ -145,7 +141,7 @@ impl Batches<'_> {
         Ok(batch)
     }
 
-    fn cut_footer(&mut self, batch: &mut Vec<Block>) {
+    fn cut_footer(&mut self, batch: &mut Vec<TextBlock>) {
         let mut tail = batch.split_off(batch.len().saturating_sub(2)).into_iter();
         if let Some(mut last) = tail.next() {
             last.text.extend(tail.map(|block| block.text));
@@ -162,29 +158,28 @@ pub fn read(
     plan: &[Take],
     footer: &Footer,
     notes: &mut Notes,
-) -> Result<Vec<Option<Cells>>> {
-    let mut columns = Columns {
-        grammar,
-        plan,
-        builders: plan.iter().map(|&take| Builder::new(take)).collect(),
-        rows: 0,
-        bytes: 0,
-        expected_bytes: text.expected_size,
-        skipped: Skipped::default(),
+) -> Result<Vec<Option<RawCells>>> {
+    let mut feed = Feed { text, footer, notes, held: Vec::new(), ended: false };
+    let mut batch = feed.next()?;
+    let builder = |take: &Take| match take {
+        Take::Number => ColumnBuilder::Numbers(Vec::new()),
+        Take::Text => ColumnBuilder::Texts(Box::default()),
+        Take::Skip => ColumnBuilder::Skipped,
     };
-    let mut batches = Batches { text, footer, notes, held: Vec::new(), ended: false };
-    let mut batch = batches.next()?;
+    let builders = plan.iter().map(builder).collect();
+    let (size, [rows, bytes, empty, headers]) = (feed.text.stream.expected_size(), [0; 4]);
+    let mut columns = Gathered { grammar, plan, builders, rows, bytes, size, empty, headers };
     while !batch.is_empty() {
-        let (next, added) = rayon::join(|| batches.next(), || columns.add(batch));
+        let (next, added) = rayon::join(|| feed.next(), || columns.add(batch));
         added?;
         batch = next?;
     }
-    let Skipped { empty, headers } = columns.skipped;
+    let Gathered { builders, empty, headers, .. } = columns;
     if empty > 0 {
         notes.warn(format!("Left out {} inside the table.", counted(empty, "empty row")));
     }
     if headers > 0 {
         notes.warn(format!("Left out {} of the header.", counted(headers, "repeat")));
     }
-    Ok(columns.builders.into_iter().map(Builder::finish).collect())
+    Ok(builders.into_iter().map(ColumnBuilder::finish).collect())
 }

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use thumbrule_table::{Setting, counted, message};
 
-use super::fields::{Cursor, Row, StrayQuote, is_line_end, rows, unquote};
-use super::text::Block;
-use crate::error::{Problem, Result, refuse};
-use crate::values::{Marks, blank, number};
+use super::fields::{Cursor, SplitRow, StrayQuote, is_line_end, rows, unquote};
+use super::text::TextBlock;
+use crate::error::{Refusal, Result, refuse};
+use crate::spelling::number::{self, DecimalMarks};
 use crate::{Decimal, limits};
 
 /// How a column's cells are taken.
@@ -22,7 +22,7 @@ pub enum Take {
 #[derive(Debug)]
 pub struct Grammar {
     pub delimiter: u8,
-    pub marks: Marks,
+    pub marks: DecimalMarks,
     /// Rows may stop after this many cells, since the later columns have no name.
     pub least_width: usize,
     /// The header's line, which files joined end to end repeat.
@@ -33,7 +33,7 @@ pub struct Grammar {
 
 impl Grammar {
     /// Whether `row` holds nothing and is a row of the table all the same.
-    pub fn is_blank_row(&self, row: &Row) -> bool {
+    pub fn is_blank_row(&self, row: &SplitRow) -> bool {
         let cells = if row.line.is_empty() { 0 } else { row.cells.len() };
         self.least_blank_width.is_some_and(|least| cells >= least && row.is_empty())
     }
@@ -41,15 +41,11 @@ impl Grammar {
 
 /// A number's bits, or a span of the block's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cell(u64);
+pub struct PackedCell(u64);
 
-impl Cell {
+impl PackedCell {
     /// A NaN that parsing never yields.
     pub const NOT_A_NUMBER: Self = Self(u64::MAX);
-
-    fn from_span(span: Range<usize>) -> Self {
-        Self((span.start as u64) << 32 | span.end as u64)
-    }
 
     pub fn span(self) -> Range<usize> {
         (self.0 >> 32) as usize..self.0 as u32 as usize
@@ -60,50 +56,45 @@ impl Cell {
     }
 }
 
-/// Rows that were passed over.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Skipped {
+#[derive(Debug)]
+pub struct Chunk {
+    pub block: TextBlock,
+    /// Row by row.
+    pub cells: Vec<PackedCell>,
+    pub rows: usize,
+    /// Rows that were passed over.
     pub empty: usize,
     pub headers: usize,
 }
 
-#[derive(Debug)]
-pub struct Chunk {
-    pub block: Block,
-    /// Row by row.
-    pub cells: Vec<Cell>,
-    pub rows: usize,
-    pub skipped: Skipped,
-}
-
-pub fn parse(block: Block, grammar: &Grammar, plan: &[Take]) -> Result<Chunk> {
+pub fn parse(block: TextBlock, grammar: &Grammar, plan: &[Take]) -> Result<Chunk> {
     let cursor = Cursor::new(&block.text, grammar.delimiter);
     let cells = Vec::with_capacity(block.text.len() / 6);
-    let mut parser = Parser { block: &block, grammar, cursor, cells };
-    let mut skipped = Skipped::default();
+    let mut parser = ChunkParser { block: &block, grammar, cursor, cells };
+    let (mut empty, mut headers) = (0, 0);
     while !parser.cursor.is_done() {
         if let Some(length) = parser.empty_line().filter(|_| !parser.at_blank_row()) {
-            skipped.empty += 1;
+            empty += 1;
             parser.pass(length);
         } else if let Some(length) = parser.header_line() {
-            skipped.headers += 1;
+            headers += 1;
             parser.pass(length);
         } else {
             parser.row(plan)?;
         }
     }
     let cells = parser.cells;
-    Ok(Chunk { block, rows: cells.len() / plan.len(), cells, skipped })
+    Ok(Chunk { block, rows: cells.len() / plan.len(), cells, empty, headers })
 }
 
-struct Parser<'a> {
-    block: &'a Block,
+struct ChunkParser<'a> {
+    block: &'a TextBlock,
     grammar: &'a Grammar,
     cursor: Cursor<'a>,
-    cells: Vec<Cell>,
+    cells: Vec<PackedCell>,
 }
 
-impl Parser<'_> {
+impl ChunkParser<'_> {
     fn pass(&mut self, length: usize) {
         self.cursor.at += length;
         self.cursor.next_in_row();
@@ -143,7 +134,7 @@ impl Parser<'_> {
         for (column, &take) in plan.iter().enumerate() {
             let quick = if take == Take::Number && points { self.bare_number() } else { None };
             let cell = match quick {
-                Some(value) => Cell(value.to_bits()),
+                Some(value) => PackedCell(value.to_bits()),
                 None => self.cell(take)?,
             };
             self.cells.push(cell);
@@ -165,21 +156,19 @@ impl Parser<'_> {
         })
     }
 
-    fn cell(&mut self, take: Take) -> Result<Cell> {
+    fn cell(&mut self, take: Take) -> Result<PackedCell> {
         let span = self.field()?;
         if take != Take::Number {
-            return Ok(Cell::from_span(span));
+            return Ok(PackedCell((span.start as u64) << 32 | span.end as u64));
         }
-        let text = unquote(&self.block.text[span]);
-        let value =
-            if blank::is_blank(&text) { Some(f64::NAN) } else { self.grammar.marks.plain(&text) };
-        Ok(value.map_or(Cell::NOT_A_NUMBER, |value| Cell(value.to_bits())))
+        let value = self.grammar.marks.plain(&unquote(&self.block.text[span]));
+        Ok(value.map_or(PackedCell::NOT_A_NUMBER, |value| PackedCell(value.to_bits())))
     }
 
     #[inline]
     fn field(&mut self) -> Result<Range<usize>> {
         let span = self.cursor.field().map_err(|StrayQuote(at)| {
-            Problem::new(format!(
+            Refusal::new(format!(
                 "a quote opens on line {} and is not closed; remove it, or double it inside quotes",
                 self.block.line_at(at)
             ))
@@ -195,7 +184,8 @@ impl Parser<'_> {
         if found < self.grammar.least_width {
             return self.ragged(start, found, self.grammar.least_width);
         }
-        let blank = |&take: &Take| Cell(if take == Take::Number { f64::NAN.to_bits() } else { 0 });
+        let blank =
+            |&take: &Take| PackedCell(if take == Take::Number { f64::NAN.to_bits() } else { 0 });
         self.cells.extend(plan[found..].iter().map(blank));
         Ok(())
     }

@@ -4,26 +4,18 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::fields::{Row, rows};
+use super::fields::{SplitRow, rows};
 use crate::Decimal;
 use crate::error::{Result, refuse};
-use crate::values::{Marks, number};
+use crate::spelling::number::{self, DecimalMarks};
 
 const SAMPLE_ROWS: usize = 100;
 
 pub fn checked(delimiter: char) -> Result<u8> {
-    match u8::try_from(delimiter) {
-        Ok(byte)
-            if byte.is_ascii()
-                && !byte.is_ascii_alphanumeric()
-                && !b"\"\r\n.+-".contains(&byte) =>
-        {
-            Ok(byte)
-        }
-        _ => {
-            refuse!("{delimiter:?} cannot separate cells; use a comma, semicolon, tab or the like")
-        }
+    if !delimiter.is_ascii() || delimiter.is_alphanumeric() || "\"\r\n.+-".contains(delimiter) {
+        refuse!("{delimiter:?} cannot separate cells; use a comma, semicolon, tab or the like")
     }
+    Ok(delimiter as u8)
 }
 
 /// The delimiter in Excel's `sep=;` line.
@@ -37,11 +29,12 @@ pub fn hinted(text: &str) -> Option<char> {
 pub fn sniff(text: &str) -> u8 {
     let score = |delimiter: u8| {
         let is_content =
-            |row: &Row| !row.line.trim().is_empty() && !row.line.starts_with(['#', '!']);
-        let sample: Vec<Row> = rows(text, delimiter).filter(is_content).take(SAMPLE_ROWS).collect();
+            |row: &SplitRow| !row.line.trim().is_empty() && !row.line.starts_with(['#', '!']);
+        let sample: Vec<SplitRow> =
+            rows(text, delimiter).filter(is_content).take(SAMPLE_ROWS).collect();
         let width = usual_width(&sample);
         // R leaves the column of row names out of the header.
-        let fits = |(at, row): &(usize, &Row)| {
+        let fits = |(at, row): &(usize, &SplitRow)| {
             row.cells.len() + usize::from(*at == 0) >= width
                 && row.cells.len() <= width
                 && row.cells.len() > 1
@@ -65,7 +58,7 @@ pub fn sniff(text: &str) -> u8 {
 }
 
 /// The commonest number of cells; the earliest on a tie, unless that is one cell.
-pub fn usual_width<'a>(rows: impl IntoIterator<Item = &'a Row<'a>>) -> usize {
+pub fn usual_width<'a>(rows: impl IntoIterator<Item = &'a SplitRow<'a>>) -> usize {
     let mut seen = HashMap::default();
     for (at, row) in rows.into_iter().enumerate() {
         seen.entry(row.cells.len()).or_insert((0, row.cells.len() > 1, Reverse(at))).0 += 1;
@@ -84,15 +77,15 @@ pub fn name(delimiter: u8) -> String {
 }
 
 /// The mark that most cells prove. Without proof, only the delimiter's own custom is trusted.
-pub fn marks(rows: &[Row], delimiter: u8) -> Marks {
+pub fn marks(rows: &[SplitRow], delimiter: u8) -> DecimalMarks {
     let cells = rows.iter().flat_map(|row| row.filled().take(1000));
     let proofs = cells.filter_map(|(_, cell)| number::parse(cell)?.evidence());
     let (commas, points): (Vec<_>, Vec<_>) = proofs.partition(|&mark| mark == Decimal::Comma);
     match delimiter {
-        _ if commas.len() > points.len() => Marks::always(Decimal::Comma),
-        _ if !points.is_empty() => Marks::POINT,
-        b',' => Marks::POINT,
-        b';' => Marks { for_point: None, for_comma: None },
-        _ => Marks { for_comma: None, ..Marks::POINT },
+        _ if commas.len() > points.len() => DecimalMarks::always(Decimal::Comma),
+        _ if !points.is_empty() => DecimalMarks::POINT,
+        b',' => DecimalMarks::POINT,
+        b';' => DecimalMarks { for_point: None, for_comma: None },
+        _ => DecimalMarks { for_comma: None, ..DecimalMarks::POINT },
     }
 }

@@ -3,11 +3,11 @@
 use thumbrule_table::{Setting, advice, counted, message, quoted};
 
 use super::chunk::Grammar;
-use super::fields::{Row, rows};
+use super::fields::{SplitRow, rows};
 use super::header::is_comment;
 use super::profile::Profile;
 use crate::notes::Notes;
-use crate::values::{blank, number};
+use crate::spelling::{blank, number};
 
 const NOTE_ROWS: usize = 30;
 
@@ -34,7 +34,7 @@ impl Footer<'_> {
                 tail.push((row, gap && !goes_on));
             } else if self.grammar.is_blank_row(&row) {
                 // With its line end, which may be all there is to it.
-                end_of_blanks = Some(text.len().min(row.end() + 1));
+                end_of_blanks = Some(text.len().min(row.start + row.line.len() + 1));
             }
         }
         let kept = match self.rows {
@@ -58,21 +58,22 @@ impl Footer<'_> {
         if after_gap {
             notes.tell("Left out the empty rows at the end.");
         }
-        tail[..kept].last().map_or(0, |(row, _)| row.end())
+        tail[..kept].last().map_or(0, |(row, _)| row.start + row.line.len())
     }
 
-    fn data_rows(&self, tail: &[(Row, bool)]) -> usize {
+    fn data_rows(&self, tail: &[(SplitRow, bool)]) -> usize {
         let earliest = tail.len().saturating_sub(NOTE_ROWS).max(1).min(tail.len());
-        let odd = |row: &Row| self.profile.is_sparse(row) || self.is_total(row, tail);
+        let odd = |row: &SplitRow| self.profile.is_sparse(row) || self.is_total(row, tail);
         let run = tail[earliest..].iter().rev().take_while(|(row, _)| odd(row)).count();
         let run = tail.len() - run;
         // Past an empty row even numbers are notes, unless empty rows are the file's habit.
         let spaced = tail[..run].iter().skip(1).rev().take(NOTE_ROWS).any(|&(_, gap)| gap)
             || (self.is_new_data && tail.len() <= NOTE_ROWS);
-        let is_unlike = |row: &Row| !self.has_key(row) && self.profile.votes(row).familiar == 0;
+        let is_unlike =
+            |row: &SplitRow| !self.has_key(row) && self.profile.votes(row).familiar == 0;
         let apart = (run..tail.len())
             .find(|&at| tail[at].1 && !spaced && tail[at..].iter().all(|(row, _)| is_unlike(row)));
-        let is_note = |row: &Row| self.is_total(row, tail) || self.is_prose(row);
+        let is_note = |row: &SplitRow| self.is_total(row, tail) || self.is_prose(row);
         let end = apart.unwrap_or(tail.len());
         let kept = end - tail[run..end].iter().rev().take_while(|(row, _)| is_note(row)).count();
         let end = (kept..end).find(|&at| self.is_total(&tail[at].0, tail)).unwrap_or(end);
@@ -86,21 +87,21 @@ impl Footer<'_> {
         if all_plausible { end } else { kept }
     }
 
-    fn is_prose(&self, row: &Row) -> bool {
+    fn is_prose(&self, row: &SplitRow) -> bool {
         let short = row.cells.len() < self.width;
         let votes = self.profile.votes(row);
         (short && is_comment(row)) || (votes.for_data() + votes.rounded == 0 && !self.has_key(row))
     }
 
     /// `Total` and `Average` can be labels too, so the rows above must bear the figures out.
-    fn is_total(&self, row: &Row, tail: &[(Row, bool)]) -> bool {
+    fn is_total(&self, row: &SplitRow, tail: &[(SplitRow, bool)]) -> bool {
         let Some(label) = total_label(row) else { return false };
         let once = tail.iter().filter(|(other, _)| total_label(other) == Some(label)).count() == 1;
         if !once || self.profile.votes(row).familiar > 0 {
             return false;
         }
         let value = |cell: &str| number::parse(cell.trim()).map(|number| number.roughly());
-        let above: Vec<&Row> =
+        let above: Vec<&SplitRow> =
             tail.iter().map(|(row, _)| row).filter(|row| total_label(row).is_none()).collect();
         let figure = |(column, cell): (usize, &str)| {
             let figure = value(cell)?;
@@ -114,13 +115,13 @@ impl Footer<'_> {
     }
 
     /// Whether the row starts with an identifier such as 17 or P17.
-    fn has_key(&self, row: &Row) -> bool {
+    fn has_key(&self, row: &SplitRow) -> bool {
         let first = &row.cells[0];
         first.contains(|c: char| c.is_ascii_digit()) && !first.contains([' ', ':'])
     }
 
     /// A name or a few labels with nothing measured yet are a row, not a note.
-    fn could_be_data(&self, row: &Row) -> bool {
+    fn could_be_data(&self, row: &SplitRow) -> bool {
         row.filled().all(|(column, cell)| {
             let is_remark = cell.starts_with(['*', '#', '!', '`'])
                 || (cell.contains(':') && !cell.starts_with(|c: char| c.is_ascii_digit()))
@@ -152,7 +153,7 @@ fn is_mean(figure: f64, cell: &str, values: &[f64]) -> bool {
     (figure - mean).abs() < rounding + slack * mean.abs()
 }
 
-fn total_label<'a>(row: &'a Row) -> Option<&'a str> {
+fn total_label<'a>(row: &'a SplitRow) -> Option<&'a str> {
     const WORDS: [&str; 9] =
         ["total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt", "totaal"];
     let label = row.filled().next()?.1.trim_end_matches(':');

@@ -3,10 +3,10 @@
 use foldhash::HashSet;
 
 use super::dialect::usual_width;
-use super::fields::Row;
+use super::fields::SplitRow;
 use super::profile::Profile;
 use crate::ReadOptions;
-use crate::values::{blank, number};
+use crate::spelling::{blank, number};
 
 /// Positions among the non-empty rows of the head.
 #[derive(Debug)]
@@ -25,43 +25,43 @@ impl Start {
     }
 }
 
-struct Judge<'a> {
-    rows: &'a [Row<'a>],
+struct FirstRows<'a> {
+    rows: &'a [SplitRow<'a>],
     profile: Profile<'a>,
     width: usize,
     expected: HashSet<&'a str>,
 }
 
-pub fn is_comment(row: &Row) -> bool {
+pub fn is_comment(row: &SplitRow) -> bool {
     row.cells[0].starts_with(['#', '!', '`'])
 }
 
 /// `rows` must not be empty, nor hold an empty row.
-pub fn find(rows: &[Row], options: &ReadOptions) -> Start {
+pub fn find(rows: &[SplitRow], options: &ReadOptions) -> Start {
     let skipped = rows.iter().position(|row| !is_comment(row)).unwrap_or(0);
     let width = usual_width(&rows[skipped..]);
     let expected = options.expected_names().filter(|name| number::parse(name).is_none()).collect();
-    let judge = Judge { rows, profile: Profile::new(&rows[skipped..], width), width, expected };
+    let first = FirstRows { rows, profile: Profile::new(&rows[skipped..], width), width, expected };
     let heading = match (options.skip_rows, options.header) {
-        (Some(_), _) => (!judge.is_data(0)).then_some(0),
+        (Some(_), _) => (!first.is_data(0)).then_some(0),
         (_, Some(false)) => None,
-        _ => judge.best_heading(skipped),
+        _ => first.best_heading(skipped),
     };
     let top = match options.skip_rows {
         Some(_) => 0,
-        None => heading.unwrap_or_else(|| judge.first_full_row()),
+        None => heading.unwrap_or_else(|| first.first_full_row()),
     };
-    let guess = || heading.is_some() || options.transpose || judge.could_be_header(top);
+    let guess = || heading.is_some() || options.transpose || first.could_be_header(top);
     let has_header = options.header.unwrap_or_else(guess);
     Start {
         top,
         has_header,
-        has_units: has_header && rows.len() > top + 2 && judge.is_units(&rows[top + 1]),
+        has_units: has_header && rows.len() > top + 2 && first.is_units(&rows[top + 1]),
         has_row_names: has_header && has_row_names(&rows[top], &rows[top + 1..]),
     }
 }
 
-impl Judge<'_> {
+impl FirstRows<'_> {
     fn is_data(&self, at: usize) -> bool {
         let (row, votes) = (&self.rows[at], self.profile.votes(&self.rows[at]));
         let named = row.filled().any(|(column, cell)| {
@@ -72,7 +72,7 @@ impl Judge<'_> {
         votes.for_data() > votes.for_header() && !is_caption && !named && !numbered()
     }
 
-    fn is_full(&self, row: &Row) -> bool {
+    fn is_full(&self, row: &SplitRow) -> bool {
         self.profile.coverage(&row.cells, 0) > 0.5
     }
 
@@ -106,7 +106,7 @@ impl Judge<'_> {
     }
 
     /// The share of the columns that `row` could name. The first may go without.
-    fn naming(&self, row: &Row) -> Option<f64> {
+    fn naming(&self, row: &SplitRow) -> Option<f64> {
         let shifted = row.cells.len() + 1 == self.width && row.cells.len() > 1;
         let share = self.profile.coverage(&row.cells[usize::from(!shifted)..], 1);
         (share >= 0.5 || self.is_full(row) && row.filled().count() > 1).then_some(share)
@@ -124,7 +124,7 @@ impl Judge<'_> {
     }
 
     /// Units under the names of numeric columns, and nothing under the others.
-    fn is_units(&self, row: &Row) -> bool {
+    fn is_units(&self, row: &SplitRow) -> bool {
         let votes = self.profile.votes(row);
         let fits = |(column, cell): (usize, &str)| {
             cell == "-"
@@ -144,7 +144,7 @@ fn is_unit(cell: &str) -> bool {
 }
 
 /// Whether a row's numbers look like names: 0, 1, 2, or years, or wavelengths.
-fn counts_up(row: &Row) -> bool {
+fn counts_up(row: &SplitRow) -> bool {
     let numbers: Vec<f64> = row.filled().filter_map(|(_, cell)| cell.parse().ok()).collect();
     let steps = || numbers.windows(2).map(|pair| pair[1] - pair[0]);
     let years = numbers.iter().all(|&n| n.fract() == 0.0 && (1900.0..2100.0).contains(&n));
@@ -154,11 +154,11 @@ fn counts_up(row: &Row) -> bool {
         && (years || consecutive || numbers.len() >= 8)
 }
 
-fn has_row_names(header: &Row, body: &[Row]) -> bool {
+fn has_row_names(header: &SplitRow, body: &[SplitRow]) -> bool {
     let width = header.cells.len() + 1;
-    let longer: Vec<&Row> = body.iter().filter(|row| row.cells.len() == width).collect();
+    let longer: Vec<&SplitRow> = body.iter().filter(|row| row.cells.len() == width).collect();
     let names: HashSet<&str> = longer.iter().map(|row| &*row.cells[0]).collect();
-    let is_name = |(at, row): (usize, &&Row)| {
+    let is_name = |(at, row): (usize, &&SplitRow)| {
         row.line.starts_with('"')
             || row.cells[0].parse::<f64>().map_or(true, |n| n == at as f64 + 1.0)
     };

@@ -13,15 +13,15 @@ use thumbrule_table::{Setting, counted, message, quoted};
 
 use crate::error::{Result, refuse};
 use crate::notes::{Notes, overruled_by};
-use crate::raw::{Cells, RawColumn, RawTable};
-use crate::values::{Marks, blank, number};
+use crate::raw::{RawCells, RawColumn, RawTable};
+use crate::spelling::number::{self, DecimalMarks};
 use crate::{Decimal, ReadOptions, Request, Source, limits, names};
 use chunk::{Grammar, Take};
-use fields::Row;
+use fields::SplitRow;
 use footer::Footer;
 use header::Start;
 use profile::Profile;
-use text::{Block, Text};
+use text::{Text, TextBlock};
 
 pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<RawTable> {
     let options = request.options;
@@ -37,14 +37,26 @@ pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<Raw
     limits::check_columns(header.len())?;
     let names = names::settle(&header, options, notes);
 
+    let marks =
+        options.decimal.map_or_else(|| dialect::marks(data, delimiter), DecimalMarks::always);
+    if marks.for_comma == Some(Decimal::Comma) {
+        notes.tell("The decimal mark is a comma.");
+    }
+    let least_width = least_width(&header);
+    // A single column's blank is an empty line, unless doubled returns put one after every row.
+    let is_single = header.len() == 1 && !head.text.contains("\r\r\n");
     let grammar = Grammar {
         delimiter,
-        marks: marks(data, delimiter, options, notes),
-        least_width: least_width(&header),
+        marks,
+        least_width,
         header: Some(&rows[start.top])
             .filter(|row| start.has_header && row.filled().any(|(_, c)| number::parse(c).is_none()))
             .map(|row| row.line.to_owned()),
-        least_blank_width: options.keeps_blank_rows().then(|| least_blank_width(&header, &head)),
+        least_blank_width: options.keeps_blank_rows().then_some(if is_single {
+            0
+        } else {
+            least_width
+        }),
     };
     let Some(first) = first_row(&head, &rows, &start, &grammar) else {
         refuse!("the file has a header but no rows")
@@ -58,26 +70,26 @@ pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<Raw
         is_new_data: options.needed.is_some(),
     };
     let pass = |plan: &[Take], notes: &mut Notes| {
-        let mut body = Text::open(source, options)?.decoding_as(&text);
+        let mut body = Text::open(source, options)?;
         body.skip_lines(head.line_at(first) - 1)?;
         let cells = body::read(&mut body, &grammar, plan, &footer, notes)?;
         body.describe(options, notes);
         Ok(cells)
     };
-    let cells = read_all(pass, &plan(&names, data, grammar.marks, request), notes)?;
+    let cells = read_all(pass, &plan(&names, data, marks, request), notes)?;
     let unnamed = |at: usize| {
         names::is_unnamed(header[at]) && !options.kinds.contains_key(&names::numbered(at))
     };
     let columns = assemble(names, cells, unnamed, start.has_header, notes);
-    Ok(RawTable { columns, marks: grammar.marks })
+    Ok(RawTable { columns, marks: marks })
 }
 
 /// The delimiter, and the first rows that hold something.
 fn sample<'a>(
-    head: &'a Block,
+    head: &'a TextBlock,
     options: &ReadOptions,
     notes: &mut Notes,
-) -> Result<(u8, Vec<Row<'a>>)> {
+) -> Result<(u8, Vec<SplitRow<'a>>)> {
     const COMMENTS: usize = 100_000;
     const ROWS: usize = 500;
     if head.text.bytes().take(1000).filter(|&byte| byte == 0).count()
@@ -96,7 +108,7 @@ fn sample<'a>(
     }
     let rows = fields::rows(&head.text, delimiter).skip(usize::from(hint.is_some()));
     let mut rows = rows.filter(|row| !row.is_empty()).peekable();
-    let mut sample: Vec<Row> =
+    let mut sample: Vec<SplitRow> =
         std::iter::from_fn(|| rows.next_if(header::is_comment)).take(COMMENTS).collect();
     sample.extend(rows.take(ROWS));
     if sample.is_empty() {
@@ -105,8 +117,9 @@ fn sample<'a>(
     Ok((delimiter, sample))
 }
 
-fn describe(start: &Start, rows: &[Row], notes: &mut Notes) {
-    let shown = |row: &Row| quoted(&row.filled().map(|(_, c)| c).collect::<Vec<_>>().join(" "));
+fn describe(start: &Start, rows: &[SplitRow], notes: &mut Notes) {
+    let shown =
+        |row: &SplitRow| quoted(&row.filled().map(|(_, c)| c).collect::<Vec<_>>().join(" "));
     if start.top > 0 {
         let (count, first) = (counted(start.top, "row"), shown(&rows[0]));
         let advice = overruled_by(Setting::SkipRows);
@@ -126,7 +139,7 @@ fn describe(start: &Start, rows: &[Row], notes: &mut Notes) {
 }
 
 /// A cell for each column; all empty if there is no header.
-fn header_cells<'a>(start: &Start, rows: &'a [Row]) -> Vec<&'a str> {
+fn header_cells<'a>(start: &Start, rows: &'a [SplitRow]) -> Vec<&'a str> {
     let top = &rows[start.top];
     if !start.has_header {
         return vec![""; dialect::usual_width(&rows[start.top..])];
@@ -145,13 +158,13 @@ fn least_width(header: &[&str]) -> usize {
     named.map_or(header.len(), |last| header.len().saturating_sub(FEW).max(last + 1))
 }
 
-/// A single column's blank is an empty line, unless doubled returns put one after every row.
-fn least_blank_width(header: &[&str], head: &Block) -> usize {
-    if header.len() == 1 && !head.text.contains("\r\r\n") { 0 } else { least_width(header) }
-}
-
 /// Where the data starts in `head`, which may be at a row of blanks.
-fn first_row(head: &Block, rows: &[Row], start: &Start, grammar: &Grammar) -> Option<usize> {
+fn first_row(
+    head: &TextBlock,
+    rows: &[SplitRow],
+    start: &Start,
+    grammar: &Grammar,
+) -> Option<usize> {
     let (above, data) = rows.split_at(start.first_data_row());
     let (from, filled) = (above.last().map_or(0, |row| row.start), data.first().map(|r| r.start));
     let between = &head.text[from..filled.unwrap_or(head.text.len())];
@@ -159,20 +172,10 @@ fn first_row(head: &Block, rows: &[Row], start: &Start, grammar: &Grammar) -> Op
     blank.map(|row| from + row.start).or(filled)
 }
 
-fn marks(data: &[Row], delimiter: u8, options: &ReadOptions, notes: &mut Notes) -> Marks {
-    let marks = options.decimal.map_or_else(|| dialect::marks(data, delimiter), Marks::always);
-    if marks.for_comma == Some(Decimal::Comma) {
-        notes.tell("The decimal mark is a comma.");
-    }
-    marks
-}
-
 /// Takes a column as numbers if its first cells are, and have no leading zeros to remark on.
-fn plan(names: &[String], data: &[Row], marks: Marks, request: &Request) -> Vec<Take> {
+fn plan(names: &[String], data: &[SplitRow], marks: DecimalMarks, request: &Request) -> Vec<Take> {
     let first_rows = &data[..data.len().div_ceil(2).min(1 + 100_000 / names.len())];
-    let plain = |cell: &str| {
-        blank::is_blank(cell) || (marks.plain(cell).is_some() && !number::is_padded(cell))
-    };
+    let plain = |cell: &str| marks.plain(cell).is_some() && !number::is_padded(cell);
     let take = |(at, name): (usize, &String)| {
         // The first column may hold the sample names on which labels are joined.
         let is_key = at == 0 && (request.options.labels.is_some() || request.options.transpose);
@@ -184,13 +187,14 @@ fn plan(names: &[String], data: &[Row], marks: Marks, request: &Request) -> Vec<
 
 /// A column whose later cells are not numbers needs its spelling, and so a second pass.
 fn read_all(
-    pass: impl Fn(&[Take], &mut Notes) -> Result<Vec<Option<Cells>>>,
+    pass: impl Fn(&[Take], &mut Notes) -> Result<Vec<Option<RawCells>>>,
     plan: &[Take],
     notes: &mut Notes,
-) -> Result<Vec<Cells>> {
+) -> Result<Vec<RawCells>> {
     let mut cells = pass(plan, notes)?;
     if cells.iter().any(Option::is_none) {
-        let again = |cells: &Option<Cells>| if cells.is_none() { Take::Text } else { Take::Skip };
+        let again =
+            |cells: &Option<RawCells>| if cells.is_none() { Take::Text } else { Take::Skip };
         let texts = pass(&cells.iter().map(again).collect::<Vec<_>>(), &mut Notes::default())?;
         cells = cells.into_iter().zip(texts).map(|(first, second)| first.or(second)).collect();
     }
@@ -199,7 +203,7 @@ fn read_all(
 
 fn assemble(
     names: Vec<String>,
-    cells: Vec<Cells>,
+    cells: Vec<RawCells>,
     unnamed: impl Fn(usize) -> bool,
     has_header: bool,
     notes: &mut Notes,
@@ -208,17 +212,15 @@ fn assemble(
     let mut columns = Vec::with_capacity(width);
     for (at, (name, cells)) in names.into_iter().zip(cells).enumerate() {
         let name = if has_header { name } else { names::numbered(at) };
-        if !(unnamed(at) && cells.is_all_empty()) {
+        if !(unnamed(at) && cells.texts().all(|cell| cell.is_empty())) {
             let is_index =
                 has_header && unnamed(at) && columns.iter().all(|c: &RawColumn| c.is_index);
             columns.push(RawColumn { is_index, ..RawColumn::new(name, cells) });
         }
     }
     if columns.len() < width {
-        notes.tell(format!(
-            "Left out {} with no name.",
-            counted(width - columns.len(), "empty column")
-        ));
+        let empty = counted(width - columns.len(), "empty column");
+        notes.tell(format!("Left out {empty} with no name."));
     }
     columns
 }

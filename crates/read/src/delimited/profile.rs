@@ -2,8 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::fields::Row;
-use crate::values::{blank, date, number};
+use super::fields::SplitRow;
+use crate::spelling::{blank, date, number};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
@@ -80,7 +80,7 @@ impl<'a> Profile<'a> {
     /// The columns looked at; more would cost time and tell nothing new.
     const WIDTH: usize = 500;
 
-    pub fn new(rows: impl IntoIterator<Item = &'a Row<'a>>, width: usize) -> Self {
+    pub fn new(rows: impl IntoIterator<Item = &'a SplitRow<'a>>, width: usize) -> Self {
         let mut columns = vec![ColumnProfile::default(); width.min(Self::WIDTH)];
         // A repeated header must not make its own words look familiar.
         let mut seen = HashSet::default();
@@ -113,7 +113,7 @@ impl<'a> Profile<'a> {
         self.columns.get(column).is_some_and(|c| c.word_counts.get(word).is_some_and(|&n| n > 1))
     }
 
-    pub fn votes(&self, row: &Row) -> Votes {
+    pub fn votes(&self, row: &SplitRow) -> Votes {
         let mut votes = Votes::default();
         for (position, (column, cell)) in self.columns.iter().zip(&row.cells).enumerate() {
             let cell = cell.trim();
@@ -141,7 +141,7 @@ impl<'a> Profile<'a> {
     }
 
     /// Whether `row` lacks half or more of the columns that most rows fill.
-    pub fn is_sparse(&self, row: &Row) -> bool {
+    pub fn is_sparse(&self, row: &SplitRow) -> bool {
         let usual = |column: &ColumnProfile| 2 * column.filled > self.rows;
         let over = self.columns.iter().zip(&row.cells);
         let present = over.filter(|(column, cell)| usual(column) && !cell.trim().is_empty());

@@ -1,38 +1,39 @@
 //! A source's bytes as text: its first lines, or all of it in blocks of whole rows.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use thumbrule_table::{Setting, advice, message, quoted};
 
-use super::fields::{count_lines, end_of_rows, is_line_end};
+use super::fields::{count_lines, end_of_rows, line_ends};
 use crate::error::{Result, refuse};
 use crate::notes::Notes;
+use crate::source::Stream;
 use crate::{ReadOptions, Source, limits};
 
 /// Large enough to hide the cost of handing it to a thread, small enough to stay in cache.
 pub const BLOCK_BYTES: usize = 1 << 18;
 
 pub struct Text {
-    reader: Box<dyn BufRead + Send>,
-    /// Unknown for as long as the text is ASCII.
-    encoding: Option<&'static Encoding>,
-    /// Read, but not yet handed out.
-    pending: Vec<u8>,
+    pub stream: Stream,
+    decoder: Decoder,
+    /// No encoding was named, and all so far is ASCII, which fits any.
+    is_undecided: bool,
+    has_ended: bool,
+    /// Decoded, but not yet handed out.
+    pending: String,
     line: usize,
-    pub expected_size: u64,
 }
 
 /// Whole rows, and the number of the first one's line.
 #[derive(Debug)]
-pub struct Block {
+pub struct TextBlock {
     pub text: String,
     pub line: usize,
 }
 
-impl Block {
+impl TextBlock {
     pub fn line_at(&self, offset: usize) -> usize {
         self.line + count_lines(&self.text.as_bytes()[..offset])
     }
@@ -40,99 +41,67 @@ impl Block {
 
 impl Text {
     pub fn open(source: &Source, options: &ReadOptions) -> Result<Self> {
-        let named = match &options.encoding {
-            Some(name) => match Encoding::for_label_no_replacement(name.as_bytes()) {
-                None => refuse!("there is no encoding {}; try utf-8 or windows-1252", quoted(name)),
-                known => known,
-            },
-            None => None,
+        let name = options.encoding.as_deref().unwrap_or("utf-8");
+        let Some(encoding) = Encoding::for_label_no_replacement(name.as_bytes()) else {
+            refuse!("there is no encoding {}; try utf-8 or windows-1252", quoted(name));
         };
-        let (mut probe, mut start) = (source.stream()?, Vec::new());
-        probe.by_ref().take(4 * BLOCK_BYTES as u64).read_to_end(&mut start)?;
-        let mark = Encoding::for_bom(&start);
-        let encoding = mark.map(|(encoding, _)| encoding).or(named);
-        let mut stream = source.stream()?;
-        stream.read_exact(&mut start[..mark.map_or(0, |(_, length)| length)])?;
-        // Rows are found in the bytes, so an encoding such as UTF-16 is converted first.
-        let (reader, encoding): (Box<dyn Read + Send>, _) = match encoding {
-            Some(wide) if !wide.is_ascii_compatible() => {
-                let converted = DecodeReaderBytesBuilder::new().encoding(encoding).build(stream);
-                (Box::new(converted), Some(UTF_8))
-            }
-            _ => (Box::new(stream), encoding),
-        };
-        let (reader, expected_size) = (Box::new(BufReader::new(reader)), probe.expected_size());
-        Ok(Self { reader, encoding, pending: Vec::new(), line: 1, expected_size })
+        let (decoder, is_undecided) = (encoding.new_decoder(), options.encoding.is_none());
+        let (stream, pending) = (source.stream()?, String::new());
+        Ok(Self { stream, decoder, is_undecided, has_ended: false, pending, line: 1 })
     }
 
     /// Passes over `count` lines.
     pub fn skip_lines(&mut self, count: usize) -> Result<()> {
-        let (mut left, mut previous) = (count, 0);
-        while let Some(&byte) = self.reader.fill_buf()?.first() {
-            let pairs = (previous, byte) == (b'\r', b'\n');
-            if left == 0 && !pairs {
-                break;
-            }
-            left -= usize::from(is_line_end(byte) && !pairs);
-            previous = byte;
-            self.reader.consume(1);
+        let (goal, mut more) = (self.line.saturating_add(count), true);
+        while more && self.line < goal {
+            more = self.fill()?;
+            // The last byte could be half of a CRLF.
+            let whole = |&end: &usize| !more || end < self.pending.len();
+            let ends = line_ends(self.pending.as_bytes()).take(goal - self.line).filter(whole);
+            self.hand_out(ends.last().unwrap_or(0));
         }
-        self.line += count - left;
         Ok(())
     }
 
     /// Enough whole lines to show the file's layout.
-    pub fn head(&mut self) -> Result<Block> {
+    pub fn head(&mut self) -> Result<TextBlock> {
         const ENOUGH_LINES: usize = 8;
-        let (mut lines, mut is_all) = (0, false);
-        while !is_all && lines < ENOUGH_LINES && self.pending.len() <= limits::ROW_BYTES {
-            let from = self.pending.len();
-            is_all = !self.fill(BLOCK_BYTES)?;
+        while self.fill()? {
             // Comments and the metadata of GEO may go on for long.
-            let starts_row = |pair: &&[u8]| is_line_end(pair[0]) && !b"#!\r\n".contains(&pair[1]);
-            lines += self.pending[from..].windows(2).filter(starts_row).count();
+            let bytes = self.pending.as_bytes();
+            let starts_row = |&at: &usize| bytes.get(at).is_some_and(|b| !b"#!\r\n".contains(b));
+            let is_enough = line_ends(bytes).filter(starts_row).nth(ENOUGH_LINES - 1).is_some();
+            if is_enough || bytes.len() > limits::ROW_BYTES {
+                let Some(end) = line_ends(bytes).last() else { return self.row_too_long() };
+                return Ok(self.hand_out(end));
+            }
         }
-        let end = match self.pending.iter().rposition(|&byte| is_line_end(byte)) {
-            _ if is_all => self.pending.len(),
-            Some(last) => last + 1,
-            None => return self.row_too_long(),
-        };
-        self.hand_out(end)
+        Ok(self.hand_out(self.pending.len()))
     }
 
-    pub fn block(&mut self, delimiter: u8) -> Result<Option<Block>> {
-        loop {
-            if !self.fill(BLOCK_BYTES.max(self.pending.len()))? {
-                let rest = self.pending.len();
-                return (rest > 0).then(|| self.hand_out(rest)).transpose();
-            }
-            if let Some(end) = end_of_rows(&self.pending, delimiter) {
-                return self.hand_out(end).map(Some);
+    pub fn block(&mut self, delimiter: u8) -> Result<Option<TextBlock>> {
+        while self.fill()? {
+            if let Some(end) = end_of_rows(self.pending.as_bytes(), delimiter) {
+                return Ok(Some(self.hand_out(end)));
             }
             if self.pending.len() >= limits::ROW_BYTES {
                 return self.row_too_long();
             }
         }
+        Ok(Some(self.hand_out(self.pending.len())).filter(|block| !block.text.is_empty()))
     }
 
     /// Everything that is left.
-    pub fn all(&mut self) -> Result<String> {
-        self.reader.read_to_end(&mut self.pending)?;
-        Ok(self.hand_out(self.pending.len())?.text)
-    }
-
-    /// Continues with the encoding that another pass over the same source found.
-    pub fn decoding_as(self, other: &Self) -> Self {
-        Self { encoding: other.encoding, ..self }
+    pub fn all(mut self) -> Result<String> {
+        while self.fill()? {}
+        Ok(self.pending)
     }
 
     pub fn describe(&self, options: &ReadOptions, notes: &mut Notes) {
-        if let Some(guess) = self.encoding.filter(|&e| e != UTF_8 && options.encoding.is_none()) {
-            let name = guess.name();
-            notes.warn(message!(
-                "The text is read as {name}{}.",
-                advice!("; if letters look wrong, use {}", Setting::Encoding)
-            ));
+        let encoding = self.decoder.encoding();
+        if options.encoding.is_none() && encoding.output_encoding() != UTF_8 {
+            let advice = advice!("; if letters look wrong, use {}", Setting::Encoding);
+            notes.warn(message!("The text is read as {}{}.", encoding.name(), advice));
         }
     }
 
@@ -143,40 +112,44 @@ impl Text {
         )
     }
 
-    /// Reads `count` more bytes. False if the source ended first.
-    fn fill(&mut self, count: usize) -> Result<bool> {
-        limits::reserve(&mut self.pending, count)?;
-        Ok(self.reader.by_ref().take(count as u64).read_to_end(&mut self.pending)? == count)
-    }
-
-    fn hand_out(&mut self, end: usize) -> Result<Block> {
-        let rest = self.pending.split_off(end);
-        let bytes = std::mem::replace(&mut self.pending, rest);
-        let (line, lines) = (self.line, count_lines(&bytes));
-        let text = self.decode(bytes)?;
-        self.line += lines;
-        Ok(Block { text, line })
-    }
-
-    fn decode(&mut self, bytes: Vec<u8>) -> Result<String> {
-        if bytes.is_ascii() {
-            return Ok(String::from_utf8(bytes)?);
+    /// At least doubles the pending text, so that searching it again stays cheap. False at the end.
+    fn fill(&mut self) -> Result<bool> {
+        for _ in 0..self.pending.len().div_ceil(BLOCK_BYTES).max(1) {
+            if !self.has_ended {
+                let mut bytes = Vec::with_capacity(BLOCK_BYTES);
+                self.stream.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut bytes)?;
+                self.has_ended = bytes.len() < BLOCK_BYTES;
+                self.decode(&bytes, self.has_ended)?;
+            }
         }
-        let encoding = *self.encoding.get_or_insert_with(|| {
+        Ok(!self.has_ended)
+    }
+
+    /// The only step from bytes to text. The decoder itself heeds and removes a byte order mark.
+    fn decode(&mut self, bytes: &[u8], is_last: bool) -> Result<()> {
+        if self.is_undecided && !bytes.is_ascii() {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(&bytes, true);
-            detector.guess(None, Utf8Detection::Allow)
-        });
-        let (text, malformed) = encoding.decode_without_bom_handling(&bytes);
-        if malformed {
-            let line =
-                self.line + count_lines(text[..text.find('\u{fffd}').unwrap_or(0)].as_bytes());
-            refuse!(
-                "line {line} is not {} text; name the encoding with {}",
-                encoding.name(),
-                Setting::Encoding
-            );
+            detector.feed(bytes, is_last);
+            self.decoder = detector.guess(None, Utf8Detection::Allow).new_decoder();
+            self.is_undecided = false;
         }
-        Ok(text.into_owned())
+        let Self { decoder, pending, .. } = self;
+        pending.try_reserve(
+            decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or(0),
+        )?;
+        let (outcome, _) = decoder.decode_to_string_without_replacement(bytes, pending, is_last);
+        if outcome != DecoderResult::InputEmpty {
+            let line = self.line + count_lines(pending.as_bytes());
+            let name = decoder.encoding().name();
+            refuse!("line {line} is not {name} text; name the encoding with {}", Setting::Encoding);
+        }
+        Ok(())
+    }
+
+    fn hand_out(&mut self, end: usize) -> TextBlock {
+        let rest = self.pending.split_off(end);
+        let block = TextBlock { text: std::mem::replace(&mut self.pending, rest), line: self.line };
+        self.line = block.line_at(end);
+        block
     }
 }

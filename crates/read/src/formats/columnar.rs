@@ -15,14 +15,15 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use rayon::prelude::*;
 use thumbrule_table::{Kind, listed};
 
-use crate::error::{Problem, Result, refuse};
+use crate::error::{Refusal, Result, refuse};
 use crate::notes::Notes;
-use crate::raw::{Cells, RawColumn, RawTable, TextsBuilder};
-use crate::values::{Marks, number};
+use crate::raw::{RawCells, RawColumn, RawTable};
+use crate::spelling::date;
+use crate::spelling::number::{self, DecimalMarks};
 use crate::{ReadOptions, Source, limits, names};
 
-fn damaged(error: impl std::fmt::Display) -> Problem {
-    Problem::new(format!("the file is damaged, or saved in a way that cannot be read ({error})"))
+fn damaged(error: impl std::fmt::Display) -> Refusal {
+    Refusal::new(format!("the file is damaged, or saved in a way that cannot be read ({error})"))
 }
 
 pub const MAGICS: [&[u8]; 3] = [b"PAR1", b"ARROW1", b"\xff\xff\xff\xff"];
@@ -56,24 +57,21 @@ fn read(
 ) -> Result<RawTable> {
     let schema = reader.schema();
     limits::check_columns(schema.fields().len())?;
-    let mut builders: Vec<_> =
-        schema.fields().iter().map(|f| Builder::new(f.data_type())).collect();
+    let mut arrays = vec![Vec::new(); schema.fields().len()];
     let mut rows = 0;
     for batch in reader {
         let batch = batch.map_err(damaged)?;
         rows += batch.num_rows();
-        limits::check_cells(rows, builders.len())?;
-        builders
-            .par_iter_mut()
-            .zip(batch.columns())
-            .try_for_each(|(builder, array)| builder.add(array))?;
+        limits::check_cells(rows, arrays.len())?;
+        arrays.iter_mut().zip(batch.columns()).for_each(|(parts, part)| parts.push(part.clone()));
     }
+    let cells: Vec<_> = arrays.into_par_iter().map(|parts| cells(&parts)).collect();
     let header: Vec<&String> = schema.fields().iter().map(|field| field.name()).collect();
     let names = names::settle(&header, options, notes);
     let (mut columns, mut unread) = (Vec::new(), Vec::new());
-    for ((name, builder), field) in names.into_iter().zip(builders).zip(schema.fields()) {
+    for ((name, cells), field) in names.into_iter().zip(cells).zip(schema.fields()) {
         let is_factor = matches!(field.data_type(), DataType::Dictionary(..));
-        match builder.finish() {
+        match cells {
             Some(cells) => columns.push(RawColumn {
                 declared: is_factor.then_some(Kind::Category),
                 is_index: names::is_unnamed(field.name()),
@@ -83,106 +81,46 @@ fn read(
         }
     }
     if !unread.is_empty() {
-        notes.warn(format!(
-            "Left out, as they hold lists or other compound values: {}.",
-            listed(&unread)
-        ));
+        let unread = listed(&unread);
+        notes.warn(format!("Left out, as they hold lists or other compound values: {unread}."));
     }
-    Ok(RawTable { columns, marks: Marks::POINT })
+    Ok(RawTable { columns, marks: DecimalMarks::POINT })
 }
 
-enum Builder {
-    Singles(Vec<f32>),
-    Doubles(Vec<f64>),
-    /// Also holds each integer that f64 cannot, with its row.
-    Integers(Vec<f64>, Vec<(usize, i128)>),
-    Dates(Vec<f64>),
-    Texts(TextsBuilder),
-    Unsupported,
-}
-
-impl Builder {
-    fn new(kind: &DataType) -> Self {
-        match kind {
-            DataType::Float16 | DataType::Float32 => Self::Singles(Vec::new()),
-            DataType::Float64 | DataType::Null | DataType::Duration(_) => Self::Doubles(Vec::new()),
-            DataType::Date32 | DataType::Date64 | DataType::Timestamp(..) => {
-                Self::Dates(Vec::new())
-            }
-            _ if kind.is_integer() => Self::Integers(Vec::new(), Vec::new()),
-            _ if speller(&arrow_array::new_empty_array(kind)).is_some() => {
-                Self::Texts(TextsBuilder::default())
-            }
-            _ => Self::Unsupported,
+/// A column from its parts, unless its type has no place in a table.
+fn cells(parts: &[ArrayRef]) -> Option<RawCells> {
+    let Some(first) = parts.first() else {
+        return Some(RawCells::Numbers(Vec::<f64>::new().into()));
+    };
+    let numbers = || parts.iter().map(|part| doubles(part)).collect::<Vec<_>>().concat();
+    Some(match first.data_type() {
+        DataType::Float16 | DataType::Float32 => RawCells::Numbers(
+            Vec::from_iter(numbers().into_iter().map(|value| value as f32)).into(),
+        ),
+        DataType::Float64 | DataType::Null | DataType::Duration(_) => {
+            RawCells::Numbers(numbers().into())
         }
-    }
-
-    fn add(&mut self, array: &ArrayRef) -> Result<()> {
-        match self {
-            Self::Singles(values) => match array.as_primitive_opt::<Float16Type>() {
-                Some(halves) => {
-                    append(values, halves.iter().map(|v| v.map_or(f32::NAN, f32::from)))
-                }
-                None => append(
-                    values,
-                    array.as_primitive::<Float32Type>().iter().map(|v| v.unwrap_or(f32::NAN)),
-                ),
-            },
-            Self::Doubles(values) | Self::Dates(values) => {
-                append(values, doubles(array).into_iter())
-            }
-            Self::Integers(values, long) => {
-                let integers = integers(array);
-                let is_long = |integer: &i128| integer.abs() >= number::EXACT_INTEGERS as i128;
-                let rows = (values.len()..).zip(&integers);
-                long.extend(
-                    rows.filter_map(|(row, integer)| Some((row, integer.filter(is_long)?))),
-                );
-                append(
-                    values,
-                    integers.iter().map(|v| v.map_or(f64::NAN, |integer| integer as f64)),
+        DataType::Date32 | DataType::Date64 | DataType::Timestamp(..) => {
+            RawCells::Dates(numbers().into())
+        }
+        kind if kind.is_integer() => match numbers() {
+            numbers if numbers.iter().any(|value| value.abs() >= number::EXACT_INTEGERS) => {
+                let exact = parts.iter().flat_map(|part| integers(part));
+                RawCells::Texts(
+                    exact.map(|n| n.map(|n| n.to_string()).unwrap_or_default()).collect(),
                 )
             }
-            Self::Texts(texts) => {
-                let (spell, nulls) = (speller(array), array.logical_nulls());
-                for row in 0..array.len() {
-                    let known =
-                        spell.as_ref().filter(|_| nulls.as_ref().is_none_or(|n| n.is_valid(row)));
-                    texts.push(&known.map(|spell| spell(row)).unwrap_or_default());
-                }
-                Ok(())
-            }
-            Self::Unsupported => Ok(()),
+            numbers => RawCells::Numbers(numbers.into()),
+        },
+        _ => {
+            let spellers: Vec<_> = parts.iter().map(|part| speller(part)).collect::<Option<_>>()?;
+            let texts = parts.iter().zip(&spellers).flat_map(|(part, spell)| {
+                let known = move |row| part.is_valid(row).then(|| spell(row));
+                (0..part.len()).map(move |row| known(row).unwrap_or_default())
+            });
+            RawCells::Texts(texts.collect())
         }
-    }
-
-    fn finish(self) -> Option<Cells> {
-        Some(match self {
-            Self::Singles(values) => Cells::Numbers(values.into()),
-            Self::Doubles(values) => Cells::Numbers(values.into()),
-            Self::Integers(values, long) if long.is_empty() => Cells::Numbers(values.into()),
-            Self::Integers(values, long) => {
-                let (rounded, mut long) =
-                    (Cells::Numbers(values.into()), long.into_iter().peekable());
-                let mut text = |row| match long.next_if(|&(at, _)| at == row) {
-                    Some((_, integer)) => integer.to_string(),
-                    None => rounded.text(row),
-                };
-                Cells::Texts((0..rounded.rows()).map(&mut text).collect())
-            }
-            Self::Dates(seconds) => Cells::Dates(seconds.into()),
-            Self::Texts(texts) => Cells::Texts(texts.finish()),
-            Self::Unsupported => return None,
-        })
-    }
-}
-
-fn append<T>(values: &mut Vec<T>, more: impl ExactSizeIterator<Item = T>) -> Result<()> {
-    if values.capacity() - values.len() < more.len() {
-        limits::reserve(values, more.len().max(values.len()))?;
-    }
-    values.extend(more);
-    Ok(())
+    })
 }
 
 /// Integers, or the counts behind dates and times.
@@ -204,14 +142,13 @@ fn integers(array: &dyn Array) -> Vec<Option<i128>> {
 
 /// Floats as they are; dates, times and durations in seconds.
 fn doubles(array: &dyn Array) -> Vec<f64> {
+    fn floats<T: ArrowPrimitiveType<Native: Into<f64>>>(array: &dyn Array) -> Vec<f64> {
+        array.as_primitive::<T>().iter().map(|value| value.map_or(f64::NAN, Into::into)).collect()
+    }
     let (times, per) = match array.data_type() {
-        DataType::Float64 => {
-            return array
-                .as_primitive::<Float64Type>()
-                .iter()
-                .map(|v| v.unwrap_or(f64::NAN))
-                .collect();
-        }
+        DataType::Float16 => return floats::<Float16Type>(array),
+        DataType::Float32 => return floats::<Float32Type>(array),
+        DataType::Float64 => return floats::<Float64Type>(array),
         DataType::Date32 => (86_400, 1),
         DataType::Date64 => (1, 1_000),
         DataType::Timestamp(unit, _)
@@ -233,6 +170,9 @@ type Speller<'a> = Box<dyn Fn(usize) -> String + 'a>;
 
 /// How to write each cell that is not null, for the types that have a spelling.
 fn speller<'a>(array: &'a dyn Array) -> Option<Speller<'a>> {
+    fn decimals<T: DecimalType>(array: &dyn Array) -> Speller<'_> {
+        Box::new(|row| array.as_primitive::<T>().value_as_string(row))
+    }
     let lossy = |bytes: &[u8]| bytes.escape_ascii().to_string();
     Some(match array.data_type() {
         DataType::Utf8 => Box::new(|row| array.as_string::<i32>().value(row).to_owned()),
@@ -243,27 +183,17 @@ fn speller<'a>(array: &'a dyn Array) -> Option<Speller<'a>> {
             Box::new(move |row| lossy(array.as_fixed_size_binary().value(row)))
         }
         DataType::Boolean => Box::new(|row| array.as_boolean().value(row).to_string()),
-        DataType::Decimal32(..) => {
-            Box::new(|row| array.as_primitive::<Decimal32Type>().value_as_string(row))
-        }
-        DataType::Decimal64(..) => {
-            Box::new(|row| array.as_primitive::<Decimal64Type>().value_as_string(row))
-        }
-        DataType::Decimal128(..) => {
-            Box::new(|row| array.as_primitive::<Decimal128Type>().value_as_string(row))
-        }
-        DataType::Decimal256(..) => {
-            Box::new(|row| array.as_primitive::<Decimal256Type>().value_as_string(row))
-        }
+        DataType::Decimal32(..) => decimals::<Decimal32Type>(array),
+        DataType::Decimal64(..) => decimals::<Decimal64Type>(array),
+        DataType::Decimal128(..) => decimals::<Decimal128Type>(array),
+        DataType::Decimal256(..) => decimals::<Decimal256Type>(array),
         DataType::Time32(_) | DataType::Time64(_) => {
             let seconds = doubles(array);
-            Box::new(move |row| crate::values::date::format_clock(seconds[row]))
+            Box::new(move |row| date::format_clock(seconds[row]))
         }
         DataType::Dictionary(..) => {
             let dictionary = array.as_any_dictionary();
-            let mut levels = Builder::new(dictionary.values().data_type());
-            levels.add(dictionary.values()).ok()?;
-            let levels = levels.finish()?;
+            let levels = cells(std::slice::from_ref(dictionary.values()))?;
             let keys = integers(dictionary.keys());
             Box::new(move |row| keys[row].map(|key| levels.text(key as usize)).unwrap_or_default())
         }

@@ -7,7 +7,7 @@ use crate::delimited::text::Text;
 use crate::delimited::{self, fields};
 use crate::error::{Result, refuse};
 use crate::notes::Notes;
-use crate::raw::{Cells, RawColumn, RawTable};
+use crate::raw::{RawCells, RawColumn, RawTable};
 use crate::{Decimal, ReadOptions, Request, Source, names, reshape};
 
 pub fn load(source: &Source, options: &ReadOptions, notes: &mut Notes) -> Result<RawTable> {
@@ -46,7 +46,7 @@ pub fn load(source: &Source, options: &ReadOptions, notes: &mut Notes) -> Result
 }
 
 /// A column for each `key: value` among the characteristics, and for titles and sources.
-fn descriptions(metadata: &str, samples: &IndexSet<String>, kept: &Cells) -> Vec<RawColumn> {
+fn descriptions(metadata: &str, samples: &IndexSet<String>, kept: &RawCells) -> Vec<RawColumn> {
     let mut fields = IndexMap::<(String, Option<Kind>), Vec<String>>::new();
     let mut unkeyed = 0;
     let lines = metadata.lines().filter_map(|line| fields::rows(line, b'\t').next());
@@ -70,17 +70,12 @@ fn descriptions(metadata: &str, samples: &IndexSet<String>, kept: &Cells) -> Vec
             };
             let values = fields.entry(key).or_insert_with(|| vec![String::new(); samples.len()]);
             let slot = &mut values[sample - 1];
-            *slot = if slot.is_empty() {
-                value.trim().to_owned()
-            } else {
-                format!("{slot}; {}", value.trim())
-            };
+            slot.extend([if slot.is_empty() { "" } else { "; " }, value.trim()]);
         }
     }
-    let order: Vec<usize> =
-        (0..kept.rows()).filter_map(|r| samples.get_index_of(&kept.text(r))).collect();
+    let order: Vec<usize> = kept.texts().filter_map(|name| samples.get_index_of(&name)).collect();
     let column = |((name, declared), values): ((String, _), Vec<String>)| {
-        let cells = Cells::Texts(order.iter().map(|&sample| &values[sample]).collect());
+        let cells = RawCells::Texts(order.iter().map(|&sample| &values[sample]).collect());
         RawColumn { declared, ..RawColumn::new(name, cells) }
     };
     fields.into_iter().map(column).collect()

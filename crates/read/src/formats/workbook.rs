@@ -10,7 +10,7 @@ use thumbrule_table::{Setting, counted, quoted};
 use crate::error::{Result, refuse};
 use crate::notes::Notes;
 use crate::raw::RawTable;
-use crate::values::{date, number};
+use crate::spelling::{date, number};
 use crate::{ReadOptions, Request, Source, limits};
 
 type Workbook = Sheets<Cursor<Bytes>>;
@@ -39,7 +39,7 @@ pub fn load(source: &Source, request: &Request, notes: &mut Notes) -> Result<Raw
     let csv = sheet.to_csv(options.skip_rows.unwrap_or(0), options.keeps_blank_rows())?;
     drop(sheet.cells);
     super::load_converted(csv, request, layout, notes)
-        .map_err(|problem| problem.within(&format!("sheet {}", quoted(&sheet.name))))
+        .map_err(|refusal| refusal.within(&format!("sheet {}", quoted(&sheet.name))))
 }
 
 /// Unpacks every part once without keeping it, since an archive's stated sizes may be false.
@@ -81,9 +81,8 @@ fn only_table(workbook: &mut Workbook, options: &ReadOptions, notes: &mut Notes)
         names.iter().map(|n| Sheet::read(workbook, n)).collect::<Result<_>>()?;
     sheets.retain(|sheet| !sheet.cells.is_empty());
     let filled = sheets.len();
-    let tests: [&dyn Fn(&Sheet) -> bool; 2] =
-        [&|sheet| sheet.wide_rows().nth(1).is_some(), &|sheet| sheet.has_columns(options)];
-    for test in tests {
+    let is_table = |sheet: &Sheet| sheet.rows().filter(|row| row.len() > 1).count() > 1;
+    for test in [&is_table as &dyn Fn(&Sheet) -> bool, &|sheet| sheet.has_columns(options)] {
         if sheets.iter().any(test) {
             sheets.retain(test);
         }
@@ -134,14 +133,11 @@ impl Sheet {
         self.cells.chunk_by(|a, b| a.0 == b.0)
     }
 
-    fn wide_rows(&self) -> impl Iterator<Item = &[(u32, u32, String)]> {
-        self.rows().filter(|row| row.len() > 1)
-    }
-
     /// Whether an early row holds every expected name. A codebook has them further down.
     fn has_columns(&self, options: &ReadOptions) -> bool {
-        let widest = self.wide_rows().take(20).map(<[_]>::len).max().unwrap_or(0);
-        let header = self.wide_rows().find(|row| row.len() + 1 >= widest).unwrap_or_default();
+        let wide_rows = || self.rows().filter(|row| row.len() > 1);
+        let widest = wide_rows().take(20).map(<[_]>::len).max().unwrap_or(0);
+        let header = wide_rows().find(|row| row.len() + 1 >= widest).unwrap_or_default();
         options.expected_names().all(|name| header.iter().any(|(.., text)| text.trim() == name))
     }
 

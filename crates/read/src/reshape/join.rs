@@ -3,7 +3,7 @@ use thumbrule_table::{counted, listed, message, quoted};
 
 use crate::error::{Result, refuse};
 use crate::notes::Notes;
-use crate::raw::{Cells, RawColumn, RawTable};
+use crate::raw::{RawCells, RawColumn, RawTable};
 use crate::{ReadOptions, Request, Source, formats, names};
 
 /// One way to pair the table's rows with the sheet's.
@@ -33,14 +33,13 @@ pub fn join(
     let sheet = load_sheet(source, options, notes)?;
     let pairing = best_pairing(table, &sheet, file)?;
     report(&pairing, table, &sheet, file, notes);
-    let is_added =
-        |(at, column): &(usize, &RawColumn)| *at != pairing.key_column && !column.is_index;
-    for (_, column) in sheet.columns.iter().enumerate().filter(is_added) {
-        let cell = |row: &Option<usize>| row.map(|row| column.cells.text(row)).unwrap_or_default();
-        let cells = Cells::Texts(pairing.rows.iter().map(cell).collect());
-        table
-            .columns
-            .push(RawColumn { declared: column.declared, ..RawColumn::new(&column.name, cells) });
+    for (at, column) in sheet.columns.into_iter().enumerate() {
+        if at != pairing.key_column && !column.is_index {
+            let cell =
+                |row: &Option<usize>| row.map_or(String::new(), |row| column.cells.text(row));
+            let cells = RawCells::Texts(pairing.rows.iter().map(cell).collect());
+            table.columns.push(RawColumn { cells, ..column });
+        }
     }
     names::settle_columns(&mut table.columns, options, notes);
     Ok(())
@@ -51,7 +50,7 @@ fn load_sheet(source: &Source, options: &ReadOptions, notes: &mut Notes) -> Resu
     let options = &ReadOptions { label_columns, ..ReadOptions::default() };
     let mut own = Notes::default();
     let sheet = formats::load(source, &Request { options, as_text: &|_| true }, &mut own)
-        .map_err(|problem| problem.within(source.name()))?;
+        .map_err(|refusal| refusal.within(source.name()))?;
     for note in own.0 {
         notes.add(note.important, message!("{}: {}", source.name(), note.text));
     }
@@ -59,7 +58,7 @@ fn load_sheet(source: &Source, options: &ReadOptions, notes: &mut Notes) -> Resu
 }
 
 fn texts(column: &RawColumn) -> Vec<String> {
-    (0..column.cells.rows()).map(|row| column.cells.text(row).trim().to_owned()).collect()
+    column.cells.texts().map(|cell| cell.trim().to_owned()).collect()
 }
 
 /// A name without what R and spreadsheets change: case, punctuation, a leading X or zeros.
@@ -80,7 +79,8 @@ fn best_pairing(table: &RawTable, sheet: &RawTable, file: &str) -> Result<Pairin
     let keys: Vec<Vec<String>> = sheet.columns.iter().map(texts).collect();
     let mut pairings = Vec::new();
     for (sample_column, column) in table.columns.iter().enumerate() {
-        let is_names = matches!(&column.cells, Cells::Texts(t) if t.levels.len() == table.rows());
+        let is_names =
+            matches!(&column.cells, RawCells::Texts(t) if t.levels.len() == table.rows());
         let shared = sheet.columns.iter().any(|other| other.name == column.name);
         if sample_column == 0 || is_names || shared {
             let samples = texts(column);
@@ -108,11 +108,8 @@ fn best_pairing(table: &RawTable, sheet: &RawTable, file: &str) -> Result<Pairin
         pairings.find(|other| rank(other) == rank(&best) && other.rows != best.rows)
     {
         let names = [&best, &rival].map(|pairing| &sheet.columns[pairing.key_column].name);
-        let name = quoted(&table.columns[best.sample_column].name);
-        refuse!(
-            "in {file}, each of {} could name the samples; call the right one {name}",
-            listed(&names)
-        );
+        let (names, name) = (listed(&names), quoted(&table.columns[best.sample_column].name));
+        refuse!("in {file}, each of {names} could name the samples; call the right one {name}");
     }
     if let Some(sample) = &best.conflict {
         refuse!("{file} lists sample {} twice with different values; keep one row", quoted(sample));

@@ -6,8 +6,9 @@ use thumbrule_table::{Kind, Numbers, Setting, listed, quoted};
 
 use crate::error::{Result, refuse};
 use crate::notes::Notes;
-use crate::raw::{Cells, RawColumn, RawTable, Texts};
-use crate::values::{Marks, blank, number};
+use crate::raw::{RawCells, RawColumn, RawTable, Texts};
+use crate::spelling::blank;
+use crate::spelling::number::{self, DecimalMarks};
 use crate::{ReadOptions, limits, names};
 
 /// Turns a row for each measurement into a column for each, after a column of sample names.
@@ -29,13 +30,14 @@ pub fn transpose(raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Res
         notes.warn(format!("Left out as annotations, not samples: {}.", listed(&others)));
     }
     let mut header = vec!["sample".to_owned()];
-    header.extend((0..rows).map(|row| key.cells.text(row)));
+    header.extend(key.cells.texts());
     let mut names = names::settle(&header, options, notes).into_iter();
 
-    let sample_names = Cells::Texts(samples.iter().map(|sample| &sample.name).collect());
+    let sample_names = RawCells::Texts(samples.iter().map(|sample| &sample.name).collect());
     let first = RawColumn::new(names.next().unwrap_or_default(), sample_names);
     let mut columns = vec![RawColumn { declared: Some(Kind::Text), ..first }];
-    let turned = turn(samples.into_iter().map(|s| Sample::new(s.cells, marks)).collect(), rows);
+    let turned =
+        turn(samples.into_iter().map(|s| SampleColumn::new(s.cells, marks)).collect(), rows);
     columns.extend(names.zip(turned).map(|(name, cells)| RawColumn::new(name, cells)));
     Ok(RawTable { columns, marks })
 }
@@ -52,7 +54,7 @@ fn split(mut columns: Vec<RawColumn>) -> (Vec<RawColumn>, Vec<RawColumn>) {
 }
 
 fn is_numeric(column: &RawColumn) -> bool {
-    let Cells::Texts(texts) = &column.cells else { return true };
+    let RawCells::Texts(texts) = &column.cells else { return true };
     let is_word = |level: &String| !blank::is_blank(level) && number::parse(level).is_none();
     let levels = texts.levels.iter().zip(texts.counts());
     2 * levels.filter(|(level, _)| is_word(level)).map(|(_, count)| count).sum::<usize>()
@@ -62,53 +64,49 @@ fn is_numeric(column: &RawColumn) -> bool {
 /// The annotation with the most distinct values; of those, the first without descriptions.
 fn naming_column(annotations: &[RawColumn]) -> Option<&RawColumn> {
     annotations.iter().min_by_key(|column| {
-        let names: HashSet<String> =
-            (0..column.cells.rows()).map(|r| column.cells.text(r)).collect();
+        let names: HashSet<String> = column.cells.texts().collect();
         (Reverse(names.len()), names.iter().any(|name| name.contains(' ')))
     })
 }
 
-struct Sample {
-    cells: Cells,
+struct SampleColumn {
+    cells: RawCells,
     /// For a column of text, each level's value if it is plainly a number or a blank.
     values: Vec<Option<f64>>,
 }
 
-impl Sample {
-    fn new(cells: Cells, marks: Marks) -> Self {
-        let value = |level: &String| {
-            if blank::is_blank(level) { Some(f64::NAN) } else { marks.plain(level) }
-        };
-        let Cells::Texts(texts) = &cells else { return Self { cells, values: Vec::new() } };
-        Self { values: texts.levels.iter().map(value).collect(), cells }
+impl SampleColumn {
+    fn new(cells: RawCells, marks: DecimalMarks) -> Self {
+        let RawCells::Texts(texts) = &cells else { return Self { cells, values: Vec::new() } };
+        Self { values: texts.levels.iter().map(|level| marks.plain(level)).collect(), cells }
     }
 
     fn number(&self, row: usize) -> Option<f64> {
         match &self.cells {
-            Cells::Numbers(numbers) => Some(numbers.written(numbers.get(row))),
-            Cells::Texts(texts) => self.values[texts.codes[row] as usize],
-            Cells::Dates(_) => None,
+            RawCells::Numbers(numbers) => Some(numbers.written(numbers.get(row))),
+            RawCells::Texts(texts) => self.values[texts.codes[row] as usize],
+            RawCells::Dates(_) => None,
         }
     }
 
     fn text(&self, row: usize) -> String {
         match (&self.cells, self.number(row)) {
-            (Cells::Numbers(_), Some(value)) => number::spell(value),
+            (RawCells::Numbers(_), Some(value)) => number::spell(value),
             _ => self.cells.text(row),
         }
     }
 }
 
 /// Works from the last rows up and frees them as it goes, so that the table is never held twice.
-fn turn(mut samples: Vec<Sample>, rows: usize) -> impl Iterator<Item = Cells> {
+fn turn(mut samples: Vec<SampleColumn>, rows: usize) -> impl Iterator<Item = RawCells> {
     const STAGES: usize = 6;
-    let mut stages: Vec<Vec<Cells>> = Vec::new();
+    let mut stages: Vec<Vec<RawCells>> = Vec::new();
     for stage in (0..STAGES).rev() {
         let (from, to) = (rows * stage / STAGES, rows * (stage + 1) / STAGES);
         stages.push((from..to).into_par_iter().map(|row| across(&samples, row)).collect());
         let kept: Vec<u32> = (0..from as u32).collect();
         for sample in &mut samples {
-            if let Cells::Numbers(numbers) = &mut sample.cells {
+            if let RawCells::Numbers(numbers) = &mut sample.cells {
                 *numbers = numbers.take(&kept);
             }
         }
@@ -116,12 +114,12 @@ fn turn(mut samples: Vec<Sample>, rows: usize) -> impl Iterator<Item = Cells> {
     stages.into_iter().rev().flatten()
 }
 
-fn across(samples: &[Sample], row: usize) -> Cells {
+fn across(samples: &[SampleColumn], row: usize) -> RawCells {
     let mut numbers = Vec::with_capacity(samples.len());
     numbers.extend(samples.iter().map_while(|sample| sample.number(row)));
     if numbers.len() == samples.len() {
-        Cells::Numbers(Numbers::from(numbers))
+        RawCells::Numbers(Numbers::from(numbers))
     } else {
-        Cells::Texts(samples.iter().map(|sample| sample.text(row)).collect::<Texts>())
+        RawCells::Texts(samples.iter().map(|sample| sample.text(row)).collect::<Texts>())
     }
 }

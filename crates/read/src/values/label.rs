@@ -1,32 +1,16 @@
 //! Spellings of one label: yes, Yes and YES.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use thumbrule_table::{listed, quoted};
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_normalization::UnicodeNormalization;
 
-use super::number;
 use crate::notes::Notes;
 use crate::raw::Texts;
-use crate::write::without_guard;
-
-/// A cell without the padding and invisible differences that nobody meant.
-pub fn tidy(cell: &str) -> Cow<'_, str> {
-    let padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}');
-    let cell = without_guard(cell.trim_matches(padding));
-    if cell.is_ascii() || (is_nfc(cell) && !cell.contains('\u{a0}')) {
-        cell.into()
-    } else {
-        cell.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect::<String>().into()
-    }
-}
-
-pub fn single_spaced(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
+use crate::spelling::label::{single_spaced, tidy};
+use crate::spelling::number;
 
 /// What the spellings of one label have in common.
 fn key(label: &str) -> String {
@@ -119,10 +103,8 @@ pub fn match_known(texts: &mut Texts, known: &[String], notes: &mut Notes) {
 
 fn rename(texts: &mut Texts, renames: &IndexMap<String, String>, notes: &mut Notes) {
     let Some((from, to)) = renames.first() else { return };
-    let others = match renames.len() - 1 {
-        0 => String::new(),
-        more => format!(", and {more} more likewise"),
-    };
+    let more = renames.len() - 1;
+    let others = if more > 0 { format!(", and {more} more likewise") } else { String::new() };
     notes.warn(format!("{} is read as {}{others}.", quoted(from), quoted(to)));
     for level in &mut texts.levels {
         if let Some(spelling) = renames.get(level) {

@@ -1,9 +1,9 @@
 //! Settles what each column holds.
 
-pub mod blank;
-pub mod date;
+pub mod codes;
+mod context;
+mod dates;
 pub mod label;
-pub mod number;
 mod numeric;
 
 use std::cmp::Reverse;
@@ -14,29 +14,13 @@ use thumbrule_table::{
     Column, Kind, Numbers, Setting, Table, Values, advice, format_number, message, quoted,
 };
 
-pub use number::Marks;
-
 use crate::ReadOptions;
-use crate::error::{Problem, Result};
+use crate::error::{Refusal, Result};
 use crate::notes::Notes;
-use crate::raw::{Cells, RawTable, Texts};
-use blank::{Codes, MissingCodes};
-
-/// What bears on reading one column.
-pub struct Context<'a> {
-    name: &'a str,
-    options: &'a ReadOptions,
-    marks: Marks,
-    kind: Option<Kind>,
-    codes: Codes<'a>,
-    in_use: bool,
-}
-
-impl Context<'_> {
-    fn must_be_number(&self) -> bool {
-        self.kind == Some(Kind::Number)
-    }
-}
+use crate::raw::{RawCells, RawTable, Texts};
+use crate::spelling::{blank, label::tidy};
+use codes::{Codes, MissingCodes};
+use context::Context;
 
 pub fn settle(mut raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Result<Table> {
     drop_row_numbers(&mut raw, options, notes);
@@ -45,23 +29,23 @@ pub fn settle(mut raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Re
         options
             .category
             .iter()
-            .try_for_each(|c| blank::check_exists(c, &names, Setting::Category))?;
+            .try_for_each(|c| codes::check_exists(c, &names, Setting::Category))?;
     }
     let missing = MissingCodes::new(options, &names)?;
     let needed: Option<HashSet<_>> = options.needed.as_ref().map(|names| names.iter().collect());
     let unused: HashSet<_> = options.unused.iter().collect();
     let typed = raw.columns.into_par_iter().zip(&names).map(|(column, name)| {
         let is_label = options.is_label(name);
-        let in_use = needed.as_ref().is_none_or(|n| n.contains(name)) && !unused.contains(name);
+        let wanted = needed.as_ref().is_none_or(|n| n.contains(name)) && !unused.contains(name);
+        let in_use = wanted || is_label;
         let declared = column.declared.filter(|&kind| !is_label || kind != Kind::Text);
         let (kind, codes) = (options.kind_of(name).or(declared), missing.of(name, &column.cells));
-        let context =
-            Context { name, options, marks: raw.marks, kind, codes, in_use: in_use || is_label };
+        let context = Context { name, options, marks: raw.marks, kind, codes, is_label, in_use };
         let mut notes = Notes::default();
-        let column = settle_column(column.cells, &context, &mut notes).map_err(|problem| {
-            Problem::new(message!("column {} {}", quoted(name), problem.text))
+        let column = settle_column(column.cells, &context, &mut notes).map_err(|refusal| {
+            Refusal::new(message!("column {} {}", quoted(name), refusal.text))
         })?;
-        Ok((column, if context.in_use { notes } else { Notes::default() }))
+        Ok((column, if in_use { notes } else { Notes::default() }))
     });
     // Collected in two steps, so that the error is the first column's at any thread count.
     let typed: Vec<Result<(Column, Notes)>> = typed.collect();
@@ -83,11 +67,11 @@ fn drop_row_numbers(raw: &mut RawTable, options: &ReadOptions, notes: &mut Notes
             return true;
         }
         let (numbers, is_names) = match &column.cells {
-            Cells::Numbers(numbers) => (Some(numbers.clone()), false),
-            Cells::Texts(texts) => {
-                (bare_numbers(texts), texts.levels.len() == rows && !date::look_like_dates(texts))
+            RawCells::Numbers(numbers) => (Some(numbers.clone()), false),
+            RawCells::Texts(texts) => {
+                (bare_numbers(texts), texts.levels.len() == rows && !dates::look_like_dates(texts))
             }
-            Cells::Dates(_) => return true,
+            RawCells::Dates(_) => return true,
         };
         let values = numbers.as_ref().map(Numbers::to_f64);
         let counts_from = |first: u32| {
@@ -111,14 +95,12 @@ fn bare_numbers(texts: &Texts) -> Option<Numbers> {
     Some(texts.spread(&values).into())
 }
 
-fn settle_column(cells: Cells, context: &Context, notes: &mut Notes) -> Result<Column> {
+fn settle_column(cells: RawCells, context: &Context, notes: &mut Notes) -> Result<Column> {
     match (cells, context.kind) {
-        (Cells::Numbers(numbers), None | Some(Kind::Number)) => {
+        (RawCells::Numbers(numbers), None | Some(Kind::Number)) => {
             Ok(measured(numbers, context, notes))
         }
-        (Cells::Dates(seconds), None | Some(Kind::Date))
-            if !context.options.is_label(context.name) =>
-        {
+        (RawCells::Dates(seconds), None | Some(Kind::Date)) if !context.is_label => {
             Ok(Column::new(context.name, Values::Date(seconds)))
         }
         (cells, _) => {
@@ -126,7 +108,7 @@ fn settle_column(cells: Cells, context: &Context, notes: &mut Notes) -> Result<C
             match parsed(&texts, context, notes) {
                 Ok(Some(column)) => Ok(column),
                 Ok(None) => Ok(labelled(texts, context, notes)),
-                Err(problem) if context.in_use => Err(problem),
+                Err(refusal) if context.in_use => Err(refusal),
                 Err(_) => Ok(Column::new(context.name, Values::Text(texts.into_categories()))),
             }
         }
@@ -135,7 +117,7 @@ fn settle_column(cells: Cells, context: &Context, notes: &mut Notes) -> Result<C
 
 fn tidied(mut texts: Texts, codes: &Codes) -> Texts {
     for level in &mut texts.levels {
-        let tidy = label::tidy(level);
+        let tidy = tidy(level);
         if blank::is_blank(&tidy) || codes.contains(&tidy) {
             level.clear();
         } else if tidy != *level {
@@ -148,14 +130,14 @@ fn tidied(mut texts: Texts, codes: &Codes) -> Texts {
 fn measured(numbers: Numbers, context: &Context, notes: &mut Notes) -> Column {
     let numbers = context.codes.blanked(numbers);
     if context.kind.is_none()
-        && !context.options.is_label(context.name)
-        && let Some((seconds, form)) = date::from_numbers(context.name, &numbers)
+        && !context.is_label
+        && let Some((seconds, form)) = dates::from_numbers(context.name, &numbers)
     {
         notes.warn(format!("its numbers are read as {form}; rename it if they are not."));
         return Column::new(context.name, Values::Date(seconds));
     }
-    if let Some(code) = blank::suspected_code(&numbers.to_f64()) {
-        let option = match context.options.is_label(context.name) {
+    if let Some(code) = codes::suspected_code(&numbers.to_f64()) {
+        let option = match context.is_label {
             true => Setting::MissingCode.to(format!("{}={code}", context.name)),
             false => Setting::MissingCode.to_bare(code),
         };
@@ -167,20 +149,20 @@ fn measured(numbers: Numbers, context: &Context, notes: &mut Notes) -> Column {
 
 /// The column as numbers or dates, or `None` if it holds labels.
 fn parsed(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Option<Column>> {
-    let is_label = context.options.is_label(context.name);
+    let is_label = context.is_label;
     if context.kind == Some(Kind::Date)
         && let Some(numbers) = bare_numbers(texts)
-        && let Some((seconds, _)) = date::from_numbers(context.name, &numbers)
+        && let Some((seconds, _)) = dates::from_numbers(context.name, &numbers)
     {
         return Ok(Some(Column::new(context.name, Values::Date(seconds))));
     }
     let (column, values) = match context.kind {
         Some(Kind::Category | Kind::Text) => return Ok(None),
-        kind if kind == Some(Kind::Date) || (kind.is_none() && date::look_like_dates(texts)) => {
-            let values = match date::values(texts, context, notes) {
+        kind if kind == Some(Kind::Date) || (kind.is_none() && dates::look_like_dates(texts)) => {
+            let values = match dates::values(texts, context, notes) {
                 // Dates are not predictors, so a flaw stops only those who asked for the column.
-                Err(problem) if kind.is_none() && !is_label => {
-                    notes.warn(message!("read as text, since it {}.", problem.text));
+                Err(refusal) if kind.is_none() && !is_label => {
+                    notes.warn(message!("read as text, since it {}.", refusal.text));
                     let text = Values::Text(texts.clone().into_categories());
                     return Ok(Some(Column::new(context.name, text)));
                 }

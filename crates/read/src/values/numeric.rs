@@ -3,12 +3,12 @@
 use foldhash::{HashMap, HashSet};
 use thumbrule_table::{Message, Setting, advice, counted, listed, message, quoted};
 
-use super::blank::is_blank_measurement;
-use super::number::{self, Number};
-use super::{Context, Marks};
+use super::context::Context;
 use crate::error::{Result, refuse};
 use crate::notes::{Notes, overruled_by};
 use crate::raw::Texts;
+use crate::spelling::blank::is_blank_measurement;
+use crate::spelling::number::{self, DecimalMarks, Number};
 use crate::{Censored, Decimal};
 
 /// A column's levels, sorted into numbers and the rest.
@@ -25,7 +25,7 @@ struct Survey<'a> {
 pub fn values(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Option<Vec<f64>>> {
     let mut survey = Survey::new(texts, context.options.decimal);
     let worded = survey.numbers.iter().flatten().any(Number::has_word_unit);
-    if !context.must_be_number() {
+    if context.kind.is_none() {
         let doubtful = worded || !survey.odd.is_empty();
         if doubtful && !survey.is_measured() && !survey.is_censored(context) {
             survey.remark_on_labels(notes);
@@ -37,12 +37,12 @@ pub fn values(texts: &Texts, context: &Context, notes: &mut Notes) -> Result<Opt
     }
     survey.settle_odd_cells(context, notes)?;
     let values = survey.resolve(context, notes)?;
-    if !context.must_be_number() && merges_integers(texts, &values) {
+    if context.kind.is_none() && merges_integers(texts, &values) {
         notes.warn("its integers are too long to tell apart as numbers, so they are labels.");
         return Ok(None);
     }
     if context.kind.is_none()
-        && !context.options.is_label(context.name)
+        && !context.is_label
         && texts.levels.iter().any(|level| number::is_padded(level))
     {
         let advice = advice!("; if they are codes, use {}", Setting::Category);
@@ -171,15 +171,16 @@ impl<'a> Survey<'a> {
         }
         if !bad.is_empty() {
             let (category, drop) = (Setting::Category, Setting::Drop);
-            let otherwise = match context.must_be_number() {
-                true => "".into(),
-                false => message!(
-                    "; or {} if the column holds labels, or {} to leave it out",
-                    category,
-                    drop
-                ),
-            };
-            refuse!("{}{}", self.complaint(&bad), otherwise);
+            let or = message!(
+                "; or {} if the column holds labels, or {} to leave it out",
+                category,
+                drop
+            );
+            refuse!(
+                "{}{}",
+                self.complaint(&bad),
+                if context.kind.is_none() { or } else { "".into() }
+            );
         }
         if !blanks.is_empty() {
             notes.warn(format!("{} read as blank.", listed(&blanks)));
@@ -218,10 +219,10 @@ impl<'a> Survey<'a> {
         let shows = |mark| self.numbers.iter().flatten().any(|n| n.evidence() == Some(mark));
         let (points, commas) = (shows(Decimal::Point), shows(Decimal::Comma));
         let marks = match (context.options.decimal, points, commas) {
-            (Some(mark), ..) => Marks::always(mark),
-            (None, true, false) => Marks::POINT,
-            (None, false, true) => Marks::always(Decimal::Comma),
-            (None, true, true) => Marks { for_point: None, for_comma: None },
+            (Some(mark), ..) => DecimalMarks::always(mark),
+            (None, true, false) => DecimalMarks::POINT,
+            (None, false, true) => DecimalMarks::always(Decimal::Comma),
+            (None, true, true) => DecimalMarks { for_point: None, for_comma: None },
             (None, false, false) => context.marks,
         };
         if commas && context.marks.for_comma != Some(Decimal::Comma) {

@@ -1,35 +1,11 @@
-//! The spellings of a missing value.
+//! The user's own codes for a missing value.
 
 use thumbrule_table::{Numbers, Setting, nearest_name, quoted};
 
 use crate::ReadOptions;
 use crate::error::{Result, refuse};
-use crate::raw::{Cells, Texts};
-
-macro_rules! blanks {
-    ($($spelling:literal),*) => {
-        /// The spellings of a blank in any column. `None` and `Na` (sodium) are labels.
-        pub const BLANKS: &[&str] = &[$($spelling),*];
-
-        pub fn is_blank(cell: &str) -> bool {
-            matches!(cell, $($spelling)|*)
-        }
-    };
-}
-
-blanks! {
-    "", "?", ".", "NA", "na", "N/A", "n/a", "N/a", "n.a.", "N.A.", "<NA>", "NaN", "nan", "NAN",
-    "-nan", "NaT", "NULL", "null", "\\N", "#N/A", "#NA", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!",
-    "#NULL!", "#NAME?"
-}
-
-/// Blanks among measurements or dates, in any letter case, though labels elsewhere.
-pub const BLANK_MEASUREMENTS: &[&str] =
-    &["-", "--", "---", "–", "—", "..", "none", "null", "missing", "unknown"];
-
-pub fn is_blank_measurement(cell: &str) -> bool {
-    BLANK_MEASUREMENTS.iter().any(|spelling| spelling.eq_ignore_ascii_case(cell))
-}
+use crate::raw::{RawCells, Texts};
+use crate::spelling::blank::is_blank;
 
 /// The user's own spellings of a blank, each for one column or for all.
 #[derive(Debug)]
@@ -49,9 +25,9 @@ impl<'a> MissingCodes<'a> {
     }
 
     /// A code for all columns spares the group and the time: 0 may be a blank elsewhere.
-    pub fn of(&self, column: &str, cells: &Cells) -> Codes<'a> {
+    pub fn of(&self, column: &str, cells: &RawCells) -> Codes<'a> {
         if self.options.target.as_deref() == Some(column) && !self.entries.is_empty() {
-            let labels: Texts = (0..cells.rows()).map(|row| cells.text(row)).collect();
+            let labels: Texts = cells.texts().collect();
             return Codes::new(target_codes(column, &labels.levels, &self.options.missing_codes));
         }
         let general = !self.options.is_label(column);
@@ -126,15 +102,12 @@ impl<'a> Codes<'a> {
             return numbers;
         }
         let is_code = |value: f64| self.numbers.iter().any(|&code| numbers.stored(code) == value);
+        let blank = |value: f64| if is_code(value) { f64::NAN } else { value };
         match &numbers {
-            Numbers::F32(values) => without(values, f32::NAN, is_code).into(),
-            Numbers::F64(values) => without(values, f64::NAN, is_code).into(),
+            Numbers::F32(all) => Vec::from_iter(all.iter().map(|&v| blank(v.into()) as f32)).into(),
+            Numbers::F64(all) => Vec::from_iter(all.iter().map(|&v| blank(v))).into(),
         }
     }
-}
-
-fn without<T: Copy + Into<f64>>(values: &[T], blank: T, is_code: impl Fn(f64) -> bool) -> Vec<T> {
-    values.iter().map(|&value| if is_code(value.into()) { blank } else { value }).collect()
 }
 
 /// A value such as -999 that lies far from all the others.

@@ -20,10 +20,7 @@ pub struct Number {
 
 impl Number {
     pub fn value(&self, mark: Decimal) -> Option<f64> {
-        match mark {
-            Decimal::Point => self.with_point,
-            Decimal::Comma => self.with_comma,
-        }
+        if mark == Decimal::Point { self.with_point } else { self.with_comma }
     }
 
     /// The value under whichever mark fits, for rough judgements.
@@ -146,22 +143,25 @@ pub fn parse_censored(cell: &str) -> Option<Number> {
 
 /// What a file suggests for numbers that could be read either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Marks {
+pub struct DecimalMarks {
     /// The decimal mark to assume in `1.234`.
     pub for_point: Option<Decimal>,
     /// The decimal mark to assume in `1,234`.
     pub for_comma: Option<Decimal>,
 }
 
-impl Marks {
+impl DecimalMarks {
     pub const POINT: Self = Self::always(Decimal::Point);
 
     pub const fn always(mark: Decimal) -> Self {
         Self { for_point: Some(mark), for_comma: Some(mark) }
     }
 
-    /// The value of a cell that holds bare digits and these marks leave in no doubt.
+    /// The value of a cell that holds bare digits and these marks leave in no doubt; NaN if blank.
     pub fn plain(self, cell: &str) -> Option<f64> {
+        if super::blank::is_blank(cell) {
+            return Some(f64::NAN);
+        }
         let value: f64 = match cell.bytes().find(|byte| b".,".contains(byte)) {
             None => fast_float2::parse(cell).ok()?,
             Some(b'.') if self.for_point == Some(Decimal::Point) => {

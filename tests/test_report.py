@@ -134,7 +134,7 @@ def test_a_column_can_be_switched_off(report, visit):
     rules = page.locator(".option code:visible").all_inner_texts()
     assert rules
     assert not any(column in rule for rule in rules)
-    assert f"--drop {column}" in page.inner_text(".hint")
+    assert f"without {column}" in page.inner_text(".hint")
 
 
 def noise(folder, rows, columns):

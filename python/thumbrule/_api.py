@@ -7,9 +7,9 @@ from ._patterns import PatternClustering as PatternClustering
 from ._reading import inspect as inspect
 from ._reading import read_table as read_table
 from ._results import Result as Result
-from ._rule import Evaluation as Evaluation
-from ._rule import Rule as Rule
-from ._rule_classifier import RuleClassifier as RuleClassifier
+from ._rules import Evaluation as Evaluation
+from ._rules import Rule as Rule
+from ._rules import RuleClassifier as RuleClassifier
 from ._saved import load as load
 from ._saved import merge as merge
 from ._selector import PatternSelector as PatternSelector

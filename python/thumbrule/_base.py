@@ -21,7 +21,7 @@ from ._target import Target, per_row, unused_name
 
 
 @dataclass
-class Lesson:
+class Tables:
     """The tables of one fit, and the options that name their columns."""
 
     frame: Frame
@@ -62,7 +62,7 @@ class Estimator(BaseEstimator):
     def _session(self) -> Session:
         return Session.of(self.n_jobs, self.verbose)
 
-    def _lesson(
+    def _tables(
         self,
         source: Source,
         target: Target | None,
@@ -73,7 +73,7 @@ class Estimator(BaseEstimator):
         weights: Any = None,
         test: Any = None,
         only: Iterable[str] | None = None,
-    ) -> Lesson:
+    ) -> Tables:
         """With `only`, those columns must be there, and faults in the others do not matter."""
         check_choice("censored", self.censored, None, "limit", "blank")
         name = target and target.name
@@ -82,6 +82,7 @@ class Estimator(BaseEstimator):
         for column in [*categories, *filter(None, map(column_of, codes))]:
             source.position(column)
         data = {
+            "name": "Table",
             "target": name,
             "positive": None if positive is None else spelling(positive),
             "drop": listed(self.drop),
@@ -108,25 +109,25 @@ class Estimator(BaseEstimator):
             frame.add(labels(group, per_row(groups, source, "groups")))
         unseen = None
         if test is not None:
-            unseen, rows = _test_frame(test, source, target, as_classes, categories, reading)
+            unseen = _test_frame(test, source, target, as_classes, categories, reading)
         if weights is not None:
             data["weight"] = weight = unused_name("sample_weight", frame.names)
             frame.add(block(weight, per_row(weights, source, "sample_weight").astype(float)))
             if unseen:
-                unseen.add(block(weight, np.ones(rows)))
+                unseen.add(block(weight, np.ones(unseen.rows)))
         validation = {"folds": self.folds, "repeats": self.repeats, "seed": self._seed()}
-        return Lesson(frame, unseen, data, validation, features, source.named, classes)
+        return Tables(frame, unseen, data, validation, features, source.named, classes)
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
-    def _remember_columns(self, lesson: Lesson) -> None:
-        self._features = lesson.features
-        self.n_features_in_ = len(lesson.features)
-        if lesson.named:
-            self.feature_names_in_ = np.array(lesson.features, dtype=object)
+    def _remember_columns(self, tables: Tables) -> None:
+        self._features = tables.features
+        self.n_features_in_ = len(tables.features)
+        if tables.named:
+            self.feature_names_in_ = np.array(tables.features, dtype=object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
 
@@ -170,7 +171,7 @@ def _test_frame(
     as_classes: bool,
     categories: set[str],
     reading: dict[str, Any],
-) -> tuple[Frame, int]:
+) -> Frame:
     if target is None:
         raise ThumbruleError("test needs a target to score")
     X, y = test if isinstance(test, tuple) else (test, target.name)
@@ -183,7 +184,7 @@ def _test_frame(
     present = [name for name in features if name in source.positions]
     frame = source.frame(present, categories, reading=reading)
     frame.add(Target(target.name, Target.of(source, y).values).column(as_classes)[0])
-    return frame, source.rows
+    return frame
 
 
 class Predictor(Estimator):

@@ -75,7 +75,7 @@ class Classifier(ClassifierMixin, Predictor):
         source = Source(X)
         target = Target.of(source, y)
         if self._is_recoded():
-            frame = Frame([])
+            frame = Frame([], source.rows)
             frame.add(self._outcome(target.values))
             codes = np.array(self._model.encode(frame))
             known = codes < len(self._places)

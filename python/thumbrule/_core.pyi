@@ -1,4 +1,4 @@
-from typing import Any, Protocol, Self, final
+from typing import Any, Self, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,6 @@ VERSION: str
 
 _Columns = list[tuple[str, str, Array, list[str]]]
 _Fitted = tuple[Found, list[Model]]
-
-class _Detail(Protocol):
-    order: list[int]
-    rates: bool
-    why: bool
 
 @final
 class Found:
@@ -41,7 +36,7 @@ class Model:
     def outline(self) -> str: ...
     def encode(self, frame: Frame) -> list[int]: ...
     def answer_rules(
-        self, frame: Frame, rows: int, session: Session, detail: _Detail
+        self, frame: Frame, session: Session, order: list[int], wanted: tuple[bool, bool]
     ) -> dict[str, Any]: ...
     def answer_tree(self, frame: Frame, session: Session) -> dict[str, Any]: ...
     def extend(self, frame: Frame, session: Session) -> list[str]: ...

@@ -9,9 +9,8 @@ from . import _core
 from ._messages import warn
 from ._patterns import PatternClassifier
 from ._results import Result
-from ._rule import Rule
-from ._rule_classifier import RuleClassifier
 from ._rule_options import RuleOptions
+from ._rules import Rule, RuleClassifier
 from ._selector import SelectionOptions, feature_table
 
 
@@ -51,16 +50,16 @@ def discover(X: Any, y: Any, groups: Any = None, test: Any = None, **parameters:
     `parameters` are those of `RuleClassifier` and `PatternSelector`, with the command's defaults.
     """
     options = _Options(**parameters)
-    lesson = options._rules_lesson(X, y, None, groups, test)
-    steps = {"rules": options._rules_options(lesson), "selection": options._selection()}
+    tables = options._rules_tables(X, y, None, groups, test)
+    steps = {"rules": options._rules_options(tables), "selection": options._selection()}
     with options._session() as session:
-        found, (rules, tree) = _core.discover(lesson.job(steps, options.metric), session)
+        found, (rules, tree) = _core.discover(tables.job(steps, options.metric), session)
     discovery = Discovery(found)
-    discovery.rules = _with(RuleClassifier(), parameters)._adopt_with(rules, lesson.classes)
+    discovery.rules = _with(RuleClassifier(), parameters)._adopt_with(rules, tables.classes)
     discovery.rules.result_ = Result(found.rules())
-    discovery.patterns = _with(PatternClassifier(), parameters)._adopt_with(tree, lesson.classes)
+    discovery.patterns = _with(PatternClassifier(), parameters)._adopt_with(tree, tables.classes)
     for estimator in (discovery.rules, discovery.patterns):
-        estimator._remember_columns(lesson)
+        estimator._remember_columns(tables)
     warn(found.notes)
     return discovery
 

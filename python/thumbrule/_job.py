@@ -33,6 +33,7 @@ class Labels(NamedTuple):
 @dataclass
 class Frame:
     names: list[str]
+    rows: int
     numbers: list[Block] = field(default_factory=list)
     dates: list[Block] = field(default_factory=list)
     texts: list[Labels] = field(default_factory=list)

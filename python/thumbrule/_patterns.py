@@ -9,7 +9,7 @@ from sklearn.base import ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
-from ._base import Lesson, Predictor
+from ._base import Predictor, Tables
 from ._classifier import Classifier, is_plain
 from ._job import Array, Block, Labels, Path
 from ._messages import warn
@@ -22,10 +22,10 @@ from ._target import Target, sorted_classes
 class _Tree(Predictor):
     _result: Result | None = None
 
-    def _grow(self, lesson: Lesson) -> _core.Model:
+    def _grow(self, tables: Tables) -> _core.Model:
         with self._session() as session:
-            found, (model,) = _core.find_patterns(lesson.job(lesson.options()), session)
-        self._remember_columns(lesson)
+            found, (model,) = _core.find_patterns(tables.job(tables.options()), session)
+        self._remember_columns(tables)
         self._result = Result(found)
         warn(found.notes)
         return model
@@ -101,14 +101,14 @@ class PatternClassifier(Classifier, _Tree):
 
     def fit(self, X: Any, y: Any, groups: Any = None, test: Any = None) -> Self:
         """Learns the rows in order, and scores the tree on unseen rows."""
-        lesson = self._labelled(X, y, groups, test)
-        return self._adopt_with(self._grow(lesson), lesson.classes)
+        tables = self._labelled(X, y, groups, test)
+        return self._adopt_with(self._grow(tables), tables.classes)
 
-    def _labelled(self, X: Any, y: Any, groups: Any = None, test: Any = None) -> Lesson:
+    def _labelled(self, X: Any, y: Any, groups: Any = None, test: Any = None) -> Tables:
         source = Source(X)
         target = Target.of(source, y)
         plain = is_plain(self.positive, target.values)
-        return self._lesson(
+        return self._tables(
             source, target, as_classes=plain, positive=self.positive, groups=groups, test=test
         )
 
@@ -116,9 +116,9 @@ class PatternClassifier(Classifier, _Tree):
         """Learns more rows, on the scale of the first. New classes need no notice."""
         known = [] if classes is None else list(classes)
         if not self.__sklearn_is_fitted__():
-            lesson = self._labelled(X, y)
-            lesson.validation["folds"] = 0
-            model, seen = self._grow(lesson), lesson.classes
+            tables = self._labelled(X, y)
+            tables.validation["folds"] = 0
+            model, seen = self._grow(tables), tables.classes
         else:
             source = self._source(X)
             values = Target.of(source, y).values
@@ -159,7 +159,7 @@ class PatternClustering(ClusterMixin, _Tree):
         """Learns the rows in order. `y` is ignored."""
         source = Source(X)
         target = None if self.target is None else Target.of(source, self.target)
-        return self._adopt(self._grow(self._lesson(source, target, groups=groups, test=test)))
+        return self._adopt(self._grow(self._tables(source, target, groups=groups, test=test)))
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learns more rows, on the scale of the first. This may renumber the patterns."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from . import _core
 from ._job import Array, Names, Path, listed, to_json
-from ._messages import ThumbruleError, ThumbruleWarning, in_python, warn
+from ._messages import ThumbruleError, ThumbruleWarning, warn
 from ._session import Session
 
 _STATISTICS_FORMATS = {
@@ -76,7 +76,7 @@ def read_table(
         if name not in table:
             _core.check_column(name, list(table))
     table = table.drop(columns=listed(drop)) if drop is not None else table
-    table.attrs["notes"] = [in_python(note) for note, _ in notes]
+    table.attrs["notes"] = [note for note, _ in notes]
     return table
 
 

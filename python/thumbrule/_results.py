@@ -9,7 +9,6 @@ import pandas as pd
 
 from . import _core
 from ._job import Path
-from ._messages import in_python
 
 
 class _Rendered(NamedTuple):
@@ -28,7 +27,7 @@ class Result:
     @property
     def notes(self) -> list[str]:
         """What there is to know about this result."""
-        return [in_python(note) for note in self._found.notes]
+        return list(self._found.notes)
 
     @cached_property
     def _parsed(self) -> Any:
@@ -47,7 +46,7 @@ class Result:
 
     def __repr__(self) -> str:
         notes = "".join(f"\nnote: {note}" for note in self._found.notes)
-        return in_python(self._found.text + notes).rstrip()
+        return (self._found.text + notes).rstrip()
 
     def _repr_html_(self) -> str:
         return f'<pre style="white-space: pre-wrap">{escape(repr(self))}</pre>'

@@ -4,13 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ._base import Estimator, Lesson
+from ._base import Estimator, Tables
 from ._classifier import is_plain
 from ._job import Names, listed
-from ._messages import ThumbruleError
-from ._rule import Missing, Rule, omits
+from ._messages import ThumbruleError, check_choice
 from ._source import Source
 from ._target import Target
+
+Missing = Literal["not-met", "omit"]
+
+
+def omits(missing: object) -> bool:
+    check_choice("missing", missing, "not-met", "omit")
+    return missing == "omit"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -33,14 +39,14 @@ class RuleOptions(Estimator):
     derive: Names = None
     missing: Missing = "not-met"
     min_coverage: float = 0.5
-    compare: str | Rule | Sequence[str | Rule] | None = None
+    compare: object = None
     shuffles: int = 0
     time_limit: float | None = None
 
-    def _rules_lesson(self, X: Any, y: Any, weights: Any, groups: Any, test: Any) -> Lesson:
+    def _rules_tables(self, X: Any, y: Any, weights: Any, groups: Any, test: Any) -> Tables:
         source = Source(X)
         target = Target.of(source, y)
-        return self._lesson(
+        return self._tables(
             source,
             target,
             as_classes=is_plain(self.positive, target.values),
@@ -50,7 +56,7 @@ class RuleOptions(Estimator):
             test=test,
         )
 
-    def _rules_options(self, lesson: Lesson) -> dict[str, Any]:
+    def _rules_options(self, tables: Tables) -> dict[str, Any]:
         if (self.cost is None) != (self.budget is None):
             raise ThumbruleError("cost and budget go together; give both or neither")
         floors = ["min_sensitivity", "min_specificity", "min_precision", "max_flagged"]
@@ -67,7 +73,7 @@ class RuleOptions(Estimator):
             "costs": dict(self.cost or {}),
             "budget": self.budget,
         }
-        return lesson.options(
+        return tables.options(
             search=search,
             strategy=self.search,
             derive=listed(self.derive),

@@ -9,7 +9,7 @@ from ._job import Path
 from ._messages import warn
 from ._patterns import PatternClassifier, PatternClustering
 from ._results import Result
-from ._rule_classifier import RuleClassifier
+from ._rules import RuleClassifier
 from ._session import Session
 
 

@@ -74,18 +74,18 @@ class PatternSelector(SelectorMixin, SelectionOptions, Estimator):
         """Selects columns for classes or for a number. `y` may name a column of X."""
         source = Source(X)
         target = Target.of(source, y)
-        lesson = self._lesson(source, target, positive=self.positive, groups=groups, test=test)
-        job = lesson.job(lesson.options(selection=self._selection()))
+        tables = self._tables(source, target, positive=self.positive, groups=groups, test=test)
+        job = tables.job(tables.options(selection=self._selection()))
         with self._session() as session:
             found, _ = _core.select(job, session)
-        self._remember_columns(lesson)
+        self._remember_columns(tables)
         self.result_ = Result(found)
         names, confidence, correlation = found.candidates()
-        places = pd.Index(lesson.features).get_indexer(names)
+        places = pd.Index(tables.features).get_indexer(names)
         self.confidence_, self.correlation_ = np.full((2, self.n_features_in_), np.nan)
         self.confidence_[places], self.correlation_[places] = confidence, correlation
         kept = {feature["name"] for feature in self.result_["features"]}
-        self._support = np.array([name in kept for name in lesson.features])
+        self._support = np.array([name in kept for name in tables.features])
         warn([*found.notes, *filter(None, [self.result_["reason"]])])
         return self
 

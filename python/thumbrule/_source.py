@@ -62,7 +62,7 @@ class Source:
         reading: Mapping[str, Any] | None = None,
     ) -> Frame:
         """The columns `names`, of which some must be read as `categories` or as `numbers`."""
-        frame, declared = Frame(list(names)), []
+        frame, declared = Frame(list(names), self.rows), []
         frame.numbers = self._blocks([name for name in names if name not in categories])
         if sum(len(part.names) for part in frame.numbers) == len(names):
             return frame

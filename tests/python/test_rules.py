@@ -171,3 +171,18 @@ def test_bad_text_and_files_raise(tmp_path):
         thumbrule.load(tmp_path / "model.json")
     with pytest.raises(FileNotFoundError):
         thumbrule.load(tmp_path / "absent.json")
+
+
+def test_each_host_spells_options_its_own_way(clinic, tmp_path):
+    X, y = clinic
+    X = X.assign(patient_id=np.arange(400) // 4, **{"--json": np.arange(400)})
+    model = RuleClassifier(max_conditions=2).fit(X, y)
+    assert model.result_.notes == model.result_["notes"]
+    notes = " ".join(model.result_.notes)
+    assert 'group="none" turns this off' in notes
+    assert '"--json"; keep=[COL]' in notes
+    model.report(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert "count as one subject and stay together.</li>" in page
+    assert "--group" not in page
+    assert "--keep" not in page

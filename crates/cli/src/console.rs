@@ -9,16 +9,17 @@ use std::time::Duration;
 use indicatif::{HumanDuration, ProgressBar, ProgressState, ProgressStyle};
 use serde::Serialize;
 use signal_hook::consts::SIGINT;
-use signal_hook::flag;
-use thumbrule::Monitor;
+use thumbrule::{Message, Monitor};
+
+use crate::flags::flag;
 
 /// Writes a line to standard error, which may be closed.
 pub fn say(kind: &str, message: &impl Display) {
     writeln!(io::stderr(), "{kind}: {}", printable(&message.to_string())).ok();
 }
 
-pub fn notes<'a>(notes: impl IntoIterator<Item = &'a String>) {
-    notes.into_iter().for_each(|note| say("note", note));
+pub fn notes<'a>(notes: impl IntoIterator<Item = &'a Message>) {
+    notes.into_iter().for_each(|note| say("note", &note.spelt(flag)));
 }
 
 pub fn print_text(text: &str) -> io::Result<()> {
@@ -48,8 +49,8 @@ pub struct Progress {
 impl Progress {
     pub fn start() -> io::Result<Self> {
         let interrupted = Arc::new(AtomicBool::new(false));
-        flag::register_conditional_shutdown(SIGINT, 130, interrupted.clone())?;
-        flag::register(SIGINT, interrupted.clone())?;
+        signal_hook::flag::register_conditional_shutdown(SIGINT, 130, interrupted.clone())?;
+        signal_hook::flag::register(SIGINT, interrupted.clone())?;
         let style = ProgressStyle::with_template("{msg} [{bar:30}] {percent}%{left}");
         let style =
             style.map_err(io::Error::other)?.progress_chars("=> ").with_key("left", time_left);

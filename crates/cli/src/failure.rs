@@ -1,13 +1,13 @@
 use std::io;
 
+use thumbrule::Error;
 use thumbrule::read::ReadError;
-use thumbrule::{Error, PatternError};
+
+use crate::flags::flag;
 
 /// Why a command did not succeed.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    #[error(transparent)]
-    Library(#[from] Error),
     #[error("{0}")]
     Message(String),
     #[error("cannot write the result: {0}")]
@@ -15,6 +15,15 @@ pub enum Failure {
     /// What there was has been printed already.
     #[error("interrupted")]
     Interrupted,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Cancelled => Self::Interrupted,
+            _ => Self::Message(error.message().spelt(flag)),
+        }
+    }
 }
 
 impl From<ReadError> for Failure {
@@ -27,9 +36,9 @@ impl From<ReadError> for Failure {
 pub fn in_file(file: &str) -> impl Fn(Error) -> Failure {
     move |error| match error {
         Error::Data(_) | Error::Table(_) | Error::Apply(_) => {
-            Failure::Message(format!("{file}: {error}"))
+            Failure::Message(format!("{file}: {}", Failure::from(error)))
         }
-        Error::Patterns(PatternError::Cancelled) => Failure::Interrupted,
+
         _ => error.into(),
     }
 }

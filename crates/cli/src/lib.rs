@@ -4,8 +4,7 @@ mod args;
 mod commands;
 mod console;
 mod failure;
-mod input;
-pub mod show;
+mod flags;
 
 use std::ffi::OsString;
 use std::io;
@@ -74,13 +73,34 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
             return if usage.use_stderr() { 2 } else { 0 };
         }
     };
-    match thumbrule::with_threads(threads, || Ok(command.run())).unwrap_or_else(|e| Err(e.into())) {
+    match thumbrule::host::with_threads(threads, || Ok(command.run()))
+        .unwrap_or_else(|e| Err(e.into()))
+    {
         Ok(()) => 0,
         Err(Failure::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
         Err(Failure::Interrupted) => 130,
         Err(failure) => {
             console::say("error", &failure);
             1
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+    use thumbrule::table::{Mention, Setting};
+
+    #[test]
+    fn every_option_that_a_message_can_mention_is_a_flag() {
+        let cli = super::Cli::command();
+        let all = cli.get_subcommands().chain([&cli]).flat_map(clap::Command::get_arguments);
+        let flags = Vec::from_iter(all.filter_map(|of| Some(format!("--{}", of.get_long()?))));
+        for setting in <Setting as strum::IntoEnumIterator>::iter() {
+            assert!(
+                flags.contains(&super::flags::flag(&Mention { setting, argument: None })),
+                "{setting:?}"
+            );
         }
     }
 }

@@ -4,6 +4,8 @@ use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
 use thumbrule::Error;
 
+use crate::parameters::parameter;
+
 pyo3::import_exception!(thumbrule._messages, ThumbruleError);
 
 /// `OSError` where the system refused, and otherwise `ThumbruleError`.
@@ -13,9 +15,10 @@ pub fn raised(error: Error) -> PyErr {
         Error::Read(cause) => cause.io_kind(),
         _ => None,
     };
+    let message = error.message().spelt(parameter);
     match refusal {
-        Some(kind) => io::Error::new(kind, error.to_string()).into(),
-        None => ThumbruleError::new_err(error.to_string()),
+        Some(kind) => io::Error::new(kind, message).into(),
+        None => ThumbruleError::new_err(message),
     }
 }
 

@@ -9,9 +9,10 @@ use thumbrule::{
 };
 
 use crate::error::{ThumbruleError, options, raised};
-use crate::found::{Finding, Found, TABLE_NAME};
+use crate::found::{Finding, Found};
 use crate::frame::Frame;
 use crate::model::Model;
+use crate::parameters::spelt;
 use crate::session::Session;
 
 /// The arguments of one call.
@@ -45,16 +46,16 @@ impl Job {
     /// The table, the test table read so that it means the same, and the notes on both.
     fn tables(self, own: bool) -> Result<(Table, Option<Table>, Vec<String>)> {
         let (table, mut notes) = self.frame.table(own)?;
-        let Some(mut test) = self.test else { return Ok((table, None, notes)) };
+        let Some(mut test) = self.test else { return Ok((table, None, spelt(&notes))) };
         test.reading = Inputs::of_table(&table).read_options(test.reading);
         let (test, more) = test.table(false)?;
         notes.extend(more);
-        Ok((table, Some(test), notes))
+        Ok((table, Some(test), spelt(&notes)))
     }
 
     fn study(self, options: &RulesOptions) -> Result<(Study, Vec<String>)> {
         let (table, test, notes) = self.tables(false)?;
-        Ok((named_study(&table, test.as_ref(), options)?, notes))
+        Ok((Study::new(&table, test.as_ref(), options)?, notes))
     }
 
     fn run(
@@ -73,11 +74,6 @@ impl Job {
     }
 }
 
-fn named_study(table: &Table, test: Option<&Table>, options: &RulesOptions) -> Result<Study> {
-    let started = Instant::now();
-    Ok(Study::new(table, test, options)?.named(TABLE_NAME.into()).started_at(started))
-}
-
 fn with_model(result: RulesResult) -> (Finding, Vec<Model>) {
     let model = result.model.clone().into();
     (Finding::Rules(result), vec![model])
@@ -87,7 +83,7 @@ fn with_model(result: RulesResult) -> (Finding, Vec<Model>) {
 pub fn find_rules(py: Python<'_>, job: Job, session: Session) -> PyResult<Fitted> {
     let options = job.rules_options()?;
     job.run((py, session, false), move |table, test, monitor| {
-        Ok(with_model(named_study(table, test, &options)?.run(None, monitor)?.finish()?))
+        Ok(with_model(thumbrule::find_rules(table, test, &options, monitor)?))
     })
 }
 
@@ -97,7 +93,7 @@ pub fn warm(py: Python<'_>, job: Job, session: Session) -> PyResult<(String, f64
     let options = job.rules_options()?;
     session.run(py, move |monitor| {
         let (study, notes) = job.study(&options)?;
-        let work = study.warm(monitor)?;
+        let work = Work::warm(&study, monitor)?;
         Ok((work.to_json(), work.planned_seconds(), notes))
     })
 }
@@ -111,10 +107,10 @@ pub fn prove(
     warm: String,
     shard: (usize, usize),
 ) -> PyResult<String> {
-    let (options, shard) = (job.rules_options()?, Some(Shard { index: shard.0, count: shard.1 }));
+    let (options, shard) = (job.rules_options()?, Shard { index: shard.0, count: shard.1 });
     session.run(py, move |monitor| {
         let warm = Work::from_json(warm.as_bytes())?;
-        Ok(job.study(&options)?.0.prove(&warm, shard, monitor)?.to_json())
+        Ok(warm.prove(&job.study(&options)?.0, shard, monitor)?.to_json())
     })
 }
 
@@ -128,7 +124,7 @@ pub fn merge(
     session.run(py, move |_| {
         let started = Instant::now();
         let parts = shards.iter().map(|shard| Work::from_json(shard.as_bytes()));
-        let (finding, models) = with_model(Work::merge(parts.collect::<Result<_>>()?)?.finish()?);
+        let (finding, models) = with_model(Work::merge(parts.collect::<Result<_>>()?)?);
         Ok((Found::new(finding, started.elapsed().as_secs_f64(), notes), models))
     })
 }
@@ -137,8 +133,7 @@ pub fn merge(
 pub fn find_patterns(py: Python<'_>, job: Job, session: Session) -> PyResult<Fitted> {
     let options: PatternsOptions = options(&job.options)?;
     job.run((py, session, true), move |table, test, monitor| {
-        let (mut result, tree) = thumbrule::find_patterns(table, test, &options, monitor)?;
-        result.data.iter_mut().for_each(|data| data.name = TABLE_NAME.into());
+        let (result, tree) = thumbrule::find_patterns(table, test, &options, monitor)?;
         Ok((Finding::Patterns(result), vec![tree.into()]))
     })
 }
@@ -147,8 +142,7 @@ pub fn find_patterns(py: Python<'_>, job: Job, session: Session) -> PyResult<Fit
 pub fn select(py: Python<'_>, job: Job, session: Session) -> PyResult<Fitted> {
     let options: SelectOptions = options(&job.options)?;
     job.run((py, session, false), move |table, test, monitor| {
-        let mut result = thumbrule::select(table, test, &options, monitor)?;
-        result.data.name = TABLE_NAME.into();
+        let result = thumbrule::select(table, test, &options, monitor)?;
         Ok((Finding::Selection(result), Vec::new()))
     })
 }
@@ -159,9 +153,7 @@ pub fn discover(py: Python<'_>, job: Job, session: Session) -> PyResult<Fitted> 
     let DiscoverOptions { rules, selection } = options(&job.options)?;
     let options = DiscoverOptions { rules: job.with_metric(rules)?, selection };
     job.run((py, session, true), move |table, test, monitor| {
-        let mut found = thumbrule::discover(table, test, &options, monitor)?;
-        let summaries = [&mut found.select.data, &mut found.rules.data].into_iter();
-        summaries.chain(&mut found.patterns.data).for_each(|data| data.name = TABLE_NAME.into());
+        let found = thumbrule::discover(table, test, &options, monitor)?;
         let models = vec![found.rules.model.clone().into(), found.tree.clone().into()];
         Ok((Finding::Discovery(Box::new(found)), models))
     })
@@ -190,8 +182,7 @@ pub fn evaluate(
     }
     job.run((py, session, false), move |table, _, _| {
         let subject = model.as_deref().map_or(Subject::Text(&text), Subject::Model);
-        let mut result = thumbrule::evaluate(table, subject, &options)?;
-        result.data.name = TABLE_NAME.into();
+        let result = thumbrule::evaluate(table, subject, &options)?;
         let model = result.model.clone().into();
         Ok((Finding::Evaluation(result), vec![model]))
     })

@@ -1,11 +1,9 @@
 use pyo3::prelude::*;
 use thumbrule::{Discovery, Evaluation, PatternsResult, RulesResult, SelectResult};
-use thumbrule_cli::show;
+use thumbrule_report::Show;
 
 use crate::error::to_json;
-
-/// What a table from memory is called in a result.
-pub const TABLE_NAME: &str = "Table";
+use crate::parameters::{parameter, spelt};
 
 #[expect(clippy::large_enum_variant, reason = "there is one for each call, never a list")]
 pub enum Finding {
@@ -14,6 +12,19 @@ pub enum Finding {
     Selection(SelectResult),
     Discovery(Box<Discovery>),
     Evaluation(Evaluation),
+}
+
+/// Does the same with a result of any kind.
+macro_rules! shown {
+    ($finding:expr, $result:ident => $shown:expr) => {
+        match $finding {
+            Finding::Rules($result) => $shown,
+            Finding::Patterns($result) => $shown,
+            Finding::Selection($result) => $shown,
+            Finding::Discovery($result) => $shown,
+            Finding::Evaluation($result) => $shown,
+        }
+    };
 }
 
 /// The result of one call. It is turned into text only when asked.
@@ -30,13 +41,7 @@ pub struct Found {
 
 impl Found {
     pub fn new(finding: Finding, seconds: f64, mut notes: Vec<String>) -> Self {
-        notes.extend_from_slice(match &finding {
-            Finding::Rules(result) => &result.notes,
-            Finding::Patterns(result) => &result.notes,
-            Finding::Selection(result) => &result.notes,
-            Finding::Discovery(found) => &found.rules.notes,
-            Finding::Evaluation(result) => &result.notes,
-        });
+        notes.extend(shown!(&finding, result => spelt(result.notes())));
         Self { finding, seconds, notes }
     }
 }
@@ -46,37 +51,19 @@ impl Found {
     /// What the command prints with `--json`.
     #[getter]
     fn json(&self) -> PyResult<String> {
-        match &self.finding {
-            Finding::Rules(result) => to_json(result),
-            Finding::Patterns(result) => to_json(result),
-            Finding::Selection(result) => to_json(result),
-            Finding::Discovery(found) => to_json(found),
-            Finding::Evaluation(result) => to_json(result),
-        }
+        shown!(&self.finding, result => to_json(&result.spelt(parameter)))
     }
 
     /// What the command prints.
     #[getter]
     fn text(&self) -> String {
-        match &self.finding {
-            Finding::Rules(result) => show::rules(result),
-            Finding::Patterns(result) => show::patterns(TABLE_NAME, result, show::PATTERNS),
-            Finding::Selection(result) => show::selection(result),
-            Finding::Discovery(found) => show::discovery(found),
-            Finding::Evaluation(result) => show::evaluation(result),
-        }
+        shown!(&self.finding, result => result.screen(parameter))
     }
 
     /// What the command writes with `--report`.
     #[getter]
     fn page(&self) -> String {
-        match &self.finding {
-            Finding::Rules(result) => thumbrule_report::rules(result),
-            Finding::Patterns(result) => thumbrule_report::patterns(result),
-            Finding::Selection(result) => thumbrule_report::selection(result),
-            Finding::Discovery(found) => thumbrule_report::discovery(found),
-            Finding::Evaluation(result) => thumbrule_report::evaluation(result),
-        }
+        shown!(&self.finding, result => result.page())
     }
 
     /// Of a selection, the names, confidences and correlations of all columns, kept or not.

@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
+use thumbrule::host::Runs;
 use thumbrule::read::{ReadOptions, type_columns};
-use thumbrule::{Categories, Column, Result, Table, Values};
+use thumbrule::table::{Categories, Values};
+use thumbrule::{Column, Message, Result, Table};
 
 use crate::error::{options, raised};
 use crate::matrix::Matrix;
@@ -16,6 +18,7 @@ use crate::matrix::Matrix;
 pub struct Frame {
     /// Every column, in order.
     names: Vec<String>,
+    pub rows: usize,
     numbers: Vec<Block>,
     /// Seconds since 1970.
     dates: Vec<Block>,
@@ -55,23 +58,18 @@ fn read_options(json: &Bound<'_, PyAny>) -> PyResult<ReadOptions> {
 
 /// A frame whose text has been typed.
 pub struct Typed {
+    rows: usize,
     names: Vec<String>,
     numbers: Vec<Block>,
     dates: Vec<Block>,
     others: Vec<Column>,
     /// What the user must know about how the text was read.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl Frame {
     pub fn has_text(&self) -> bool {
         !self.texts.is_empty()
-    }
-
-    pub fn rows(&self) -> usize {
-        let blocks = self.numbers.iter().chain(&self.dates).map(|block| block.matrix.rows());
-        let labels = self.texts.iter().chain(&self.labels).map(|labels| labels.codes.len());
-        blocks.chain(labels).min().unwrap_or(0)
     }
 
     /// With text, this needs a pool to run on.
@@ -83,32 +81,45 @@ impl Frame {
         if has_text {
             let read = type_columns(self.texts.into_iter().map(named).collect(), &self.reading)?;
             others.extend_from_slice(read.table.columns());
-            notes.extend(
-                read.notes.into_iter().filter(|note| note.important).map(|n| n.text.to_string()),
-            );
+            notes.extend(read.notes.into_iter().filter(|note| note.important).map(|n| n.text));
         }
-        Ok(Typed { names: self.names, numbers: self.numbers, dates: self.dates, others, notes })
+        Ok(Typed {
+            rows: self.rows,
+            names: self.names,
+            numbers: self.numbers,
+            dates: self.dates,
+            others,
+            notes,
+        })
     }
 
     /// The whole table and its notes. A model that keeps its rows must `own` them.
-    pub fn table(self, own: bool) -> Result<(Table, Vec<String>)> {
-        let rows = self.rows();
+    pub fn table(self, own: bool) -> Result<(Table, Vec<Message>)> {
         let typed = self.typed()?;
-        Ok((typed.table(0..rows, own)?, typed.notes))
+        Ok((typed.table(0..typed.rows, own)?, typed.notes))
     }
 }
 
-impl Typed {
-    /// The most levels that a column has.
-    pub fn levels(&self) -> usize {
+impl Runs for Typed {
+    fn rows(&self) -> usize {
+        self.rows
+    }
+
+    fn run(&self, rows: Range<usize>) -> Result<Table> {
+        self.table(rows, false)
+    }
+
+    fn levels(&self) -> usize {
         let levels = |column: &Column| match column.values() {
             Values::Category(labels) | Values::Text(labels) => labels.levels().len(),
             _ => 0,
         };
         self.others.iter().map(levels).max().unwrap_or(0)
     }
+}
 
-    pub fn table(&self, rows: Range<usize>, own: bool) -> Result<Table> {
+impl Typed {
+    fn table(&self, rows: Range<usize>, own: bool) -> Result<Table> {
         let mut columns: Vec<Column> = Vec::with_capacity(self.names.len());
         for (blocks, kind) in
             [(&self.numbers, Values::Number as fn(_) -> _), (&self.dates, Values::Date)]
@@ -127,7 +138,11 @@ impl Typed {
             let places: HashMap<&str, usize> = self.names.iter().map(|n| &**n).zip(0..).collect();
             columns.sort_by_cached_key(|column| places.get(column.name()).copied());
         }
-        Ok(Table::new(columns)?)
+        Ok(if columns.is_empty() {
+            Table::without_columns(rows.len())
+        } else {
+            Table::new(columns)?
+        })
     }
 }
 

@@ -8,6 +8,7 @@ mod found;
 mod frame;
 mod matrix;
 mod model;
+mod parameters;
 mod read;
 mod session;
 

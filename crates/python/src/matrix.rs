@@ -11,7 +11,7 @@ use numpy::ndarray::{ArrayView2, Ix2, RawArrayView, s};
 use numpy::{Element, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use thumbrule::{Buffer, Numbers};
+use thumbrule::table::{Buffer, Numbers};
 
 /// A copy goes through tiles of this many rows and columns, which fit the first cache.
 const TILE: (usize, usize) = (256, 16);
@@ -25,14 +25,6 @@ pub enum Matrix {
 }
 
 impl Matrix {
-    pub fn rows(&self) -> usize {
-        match self {
-            Self::F64(view) => view.cells().nrows(),
-            Self::F32(view) => view.cells().nrows(),
-            Self::I64(view) => view.cells().nrows(),
-        }
-    }
-
     /// The `rows` of `columns`. With `own`, they are a copy that later writes cannot reach.
     pub fn columns(&self, columns: &[usize], rows: Range<usize>, own: bool) -> Vec<Numbers> {
         match self {

@@ -5,12 +5,14 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use serde_json::json;
+use thumbrule::host::Detail;
 use thumbrule::{Error, Result, RulesModel, TreeModel};
 
 use crate::answers;
 use crate::error::{raised, to_json};
 use crate::found::{Finding, Found};
 use crate::frame::Frame;
+use crate::parameters::spelt;
 use crate::read::columns_of;
 use crate::session::Session;
 
@@ -83,7 +85,7 @@ impl Model {
     }
 
     fn export(&self, to: &str) -> PyResult<String> {
-        let language = to.parse().map_err(Error::Options);
+        let language = to.parse().map_err(|problem: String| Error::Options(problem.into()));
         language.and_then(|language| self.rules()?.export(language)).map_err(raised)
     }
 
@@ -109,7 +111,7 @@ impl Model {
 
     /// The class of each row of a frame that holds the target alone.
     fn encode(&self, frame: Frame) -> PyResult<Vec<u32>> {
-        let encode = |classes: &thumbrule::data::Classes| {
+        let encode = |classes: &thumbrule::results::Classes| {
             classes.encode(&frame.table(false)?.0.columns()[0])
         };
         match &*self.lock() {
@@ -119,16 +121,22 @@ impl Model {
         .map_err(raised)
     }
 
-    /// Each row's class and, as `detail` asks, its rates and reason.
+    /// Each row's class by its number in `order` and, if asked, its rates and reason.
     fn answer_rules<'py>(
         &self,
         py: Python<'py>,
         frame: Frame,
-        rows: usize,
         session: Session,
-        detail: answers::Detail,
+        order: Vec<u8>,
+        wanted: (bool, bool),
     ) -> PyResult<Bound<'py, PyDict>> {
-        answers::of_model(py, *self.rules().map_err(raised)?, (frame, rows), &session, detail)
+        answers::of_model(
+            py,
+            *self.rules().map_err(raised)?,
+            frame,
+            &session,
+            Detail { order, rates: wanted.0, why: wanted.1 },
+        )
     }
 
     fn answer_tree<'py>(
@@ -153,7 +161,7 @@ impl Model {
         }
         answers.set_item("unfamiliar", found.unfamiliar.into_pyarray(py))?;
         answers.set_item("numbers", found.numbers.into_pyarray(py))?;
-        answers.set_item("notes", [notes, found.notes].concat())?;
+        answers.set_item("notes", spelt(notes.iter().chain(&found.notes)))?;
         Ok(answers)
     }
 
@@ -162,7 +170,7 @@ impl Model {
         self.with_tree(py, &session, |tree| {
             frame.reading = tree.inputs.read_options(frame.reading);
             let (table, notes) = frame.table(false)?;
-            Ok([notes, tree.extend(&table, None)?].concat())
+            Ok(spelt(notes.iter().chain(&tree.extend(&table, None)?)))
         })
     }
 

@@ -5,10 +5,13 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use thumbrule::host::write_atomically;
 use thumbrule::read::{ReadOptions, Source, read};
-use thumbrule::{Column, Numbers, Table, Values, write_atomically};
+use thumbrule::table::{Numbers, Values};
+use thumbrule::{Column, Table};
 
 use crate::error::{options, raised};
+use crate::parameters::parameter;
 use crate::session::Session;
 
 type Columns<'py> = Vec<Bound<'py, PyAny>>;
@@ -31,7 +34,7 @@ pub fn read_table<'py>(
         Ok(read(&source, &reading)?)
     })?;
     let notes =
-        found.notes.into_iter().map(|note| (note.text.to_string(), note.important)).collect();
+        found.notes.into_iter().map(|note| (note.text.spelt(parameter), note.important)).collect();
     Ok((columns_of(py, &found.table)?, notes))
 }
 

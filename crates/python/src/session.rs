@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use thumbrule::{Monitor, with_threads};
+use thumbrule::Monitor;
+use thumbrule::host::with_threads;
 
 use crate::error::raised;
 

@@ -146,7 +146,6 @@ for (const form of all("#calculator")) {
 
 // Each group of alternatives shows its best rule that needs no switched-off column.
 
-const shellWord = (text) => (/^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 function offer(box) {
   const switches = all("input", box);
@@ -177,7 +176,7 @@ function offer(box) {
   hint.firstElementChild.textContent = shown.length
     ? "These are the best that this page holds."
     : "Every rule on this page needs one of those columns.";
-  hint.querySelector("code").textContent = off.map((name) => `--drop ${shellWord(name)}`).join(" ");
+  hint.querySelector("b").textContent = off.join(", ");
 }
 
 for (const box of all(".alternatives")) {

@@ -1,76 +1,59 @@
-//! Results as one HTML page each. A page needs no network and no scripts, and holds no
-//! individual's row.
+//! Results in words: a screen, one HTML page and JSON. Nothing is judged here.
 
-pub mod words;
-
-mod chart;
-mod evaluation;
-mod methods;
 mod page;
-mod patterns;
-mod rule;
-mod rules;
-mod selection;
+pub mod screen;
+mod words;
 
-use maud::html;
-use thumbrule::{Discovery, Evaluation, PatternsResult, RulesResult, SelectResult};
+use serde::Serialize;
+use thumbrule::table::Host;
+use thumbrule::{Discovery, Evaluation, Message, PatternsResult, RulesResult, SelectResult};
 
-use page::Page;
+/// A result, as a front end shows it. `host` spells the options that its words mention.
+pub trait Show: Serialize + Clone {
+    /// One screen of text, without the notes.
+    fn screen(&self, host: Host) -> String;
 
-/// The page of `rules`.
-pub fn rules(result: &RulesResult) -> String {
-    let body = html! {
-        (rules::answer(result, None))
-        (rules::evidence(result))
-        (methods::rules(result))
+    /// A page that needs no network and no scripts, and holds no individual's row.
+    fn page(&self) -> String;
+
+    /// What the user should know.
+    fn notes(&self) -> &[Message];
+
+    /// Every list of notes that the JSON holds.
+    fn all_notes(&mut self) -> Vec<&mut Vec<Message>>;
+
+    /// The result as it goes into JSON, where each note is a string.
+    fn spelt(&self, host: Host) -> Self {
+        let mut own = self.clone();
+        own.all_notes().into_iter().flatten().for_each(|note| *note = note.spelt(host).into());
+        own
+    }
+}
+
+macro_rules! show {
+    ($result:ty, $page:path, $screen:expr, $($notes:ident).+ $(, $($more:ident).+)*) => {
+        impl Show for $result {
+            fn screen(&self, host: Host) -> String {
+                $screen(self, host)
+            }
+
+            fn page(&self) -> String {
+                $page(self)
+            }
+
+            fn notes(&self) -> &[Message] {
+                &self.$($notes).+
+            }
+
+            fn all_notes(&mut self) -> Vec<&mut Vec<Message>> {
+                vec![&mut self.$($notes).+ $(, &mut self.$($more).+)*]
+            }
+        }
     };
-    rules::page(result).with(&body)
 }
 
-/// The page of `evaluate`.
-pub fn evaluation(result: &Evaluation) -> String {
-    evaluation::page(result).with(&html! {
-        (evaluation::body(result))
-        (methods::evaluation(result))
-    })
-}
-
-/// The page of `patterns`.
-pub fn patterns(result: &PatternsResult) -> String {
-    patterns::page(result).with(&html! {
-        (patterns::overview(result))
-        (page::notes(&result.notes))
-        (patterns::body(result))
-        (methods::patterns(result))
-    })
-}
-
-/// The page of `select`.
-pub fn selection(result: &SelectResult) -> String {
-    selection::page(result).with(&html! {
-        (selection::overview(result))
-        (page::notes(&result.notes))
-        (selection::columns(result))
-        (methods::selection(result))
-    })
-}
-
-/// The page of `discover`: the rule, and then what led to it.
-pub fn discovery(found: &Discovery) -> String {
-    let Discovery { select, patterns, rules, shortlist, .. } = found;
-    let own = |note: &&String| !rules.notes.contains(note);
-    let notes: Vec<String> =
-        select.notes.iter().chain(&patterns.notes).filter(own).cloned().collect();
-    let body = html! {
-        (rules::answer(rules, Some(shortlist.len())))
-        (rules::evidence(rules))
-        (page::section("Narrowing the columns", "This came before the search for rules.", &html! {
-            (selection::overview(select))
-            (page::notes(&notes))
-        }))
-        (selection::columns(select))
-        (patterns::body(patterns))
-        (methods::discovery(found))
-    };
-    Page { kind: "Discovery", ..rules::page(rules) }.with(&body)
-}
+show!(RulesResult, page::rules, |result, _| screen::rules(result), notes);
+show!(Evaluation, page::evaluation, |result, _| screen::evaluation(result), notes);
+show!(PatternsResult, page::patterns, |result, _| screen::largest_patterns(result), notes);
+show!(SelectResult, page::selection, screen::selection, notes);
+show!(Discovery, page::discovery, screen::discovery, rules.notes, select.notes, patterns.notes);

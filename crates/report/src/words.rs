@@ -1,15 +1,10 @@
-//! Figures and judgements, worded once for the page and the terminal.
+//! Figures and verdicts, worded once for the page and the terminal.
 
-use thumbrule::validation::ClassScore;
-use thumbrule::{
-    Counts, Estimate, Feature, Metric, Performance, Rule, Telling, Value, format_number,
-};
+use thumbrule::Metric;
+use thumbrule::results::{Estimate, Feature, Rule, Telling, Value, Verdict};
+use thumbrule::table::format_number;
 
-pub use thumbrule::counted;
-
-/// A gain is slight if it closes less than this share of the gap to a perfect score, and
-/// does not double the baseline either, as a useful rule for a rare event does.
-const SLIGHT: f64 = 0.1;
+pub use thumbrule::table::counted;
 
 /// A whole percentage, with a decimal where it would pass for none or all.
 pub fn percent(share: f64) -> String {
@@ -99,66 +94,13 @@ pub fn requirement(rule: &Rule) -> (String, &[Rule]) {
     (heading, of)
 }
 
-/// How a score stands against that of giving every row the same answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
-    /// Beyond chance, and by a fair part of what there is to gain.
-    Better,
-    /// Beyond chance, but by little.
-    Barely,
-    /// Higher, but within chance.
-    Unclear,
-    /// Not higher.
-    NoBetter,
-}
-
-impl Standing {
-    /// `low` is the lower end of the gain's interval.
-    fn of_gain(gain: f64, low: f64, baseline: f64, perfect: f64) -> Self {
-        let doubles = baseline > 0.0 && gain >= baseline;
-        match (gain > 0.0, low > 0.0) {
-            (false, _) => Self::NoBetter,
-            (true, false) => Self::Unclear,
-            _ if gain < SLIGHT * (perfect - baseline) && !doubles => Self::Barely,
-            _ => Self::Better,
-        }
-    }
-
-    fn of_counts(metric: Metric, counts: &Counts, low: f64) -> Self {
-        let Counts { tp, fp, fn_, tn } = *counts;
-        let perfect = metric.score(&Counts { tp: tp + fn_, tn: tn + fp, ..Counts::default() });
-        let baseline = metric.baseline(counts);
-        Self::of_gain(metric.score(counts) - baseline, low, baseline, perfect)
-    }
-
-    /// Of yes/no answers.
-    pub fn of_rule(metric: Metric, of: &Performance) -> Self {
-        Self::of_counts(metric, &of.counts, of.gain.low)
-    }
-
-    /// The best that can be said of yes/no answers on their own training rows.
-    pub fn at_best(metric: Metric, counts: &Counts) -> Self {
-        Self::of_counts(metric, counts, f64::INFINITY)
-    }
-
-    /// Of a score that is at best 1, such as accuracy.
-    pub fn of_score(score: &Estimate, baseline: f64) -> Self {
-        Self::of_gain(score.score - baseline, score.low - baseline, baseline, 1.0)
-    }
-
-    /// Of answers that name a class.
-    pub fn of_classes(of: &ClassScore) -> Self {
-        Self::of_score(&of.accuracy, of.baseline)
-    }
-
-    /// What to say before "than", unless all is well.
-    pub fn warning(self) -> Option<&'static str> {
-        match self {
-            Self::Better => None,
-            Self::Barely => Some("Barely better"),
-            Self::Unclear => Some("Not clearly better"),
-            Self::NoBetter => Some("No better"),
-        }
+/// What to say before "than the baseline", if anything.
+pub fn warning(verdict: Verdict) -> Option<&'static str> {
+    match verdict {
+        Verdict::Holds | Verdict::NotTested => None,
+        Verdict::BarelyBetter => Some("Barely better"),
+        Verdict::NotClearlyBetter => Some("Not clearly better"),
+        Verdict::NoBetter => Some("No better"),
     }
 }
 
@@ -199,19 +141,4 @@ pub fn first_few<'a>(names: impl ExactSizeIterator<Item = &'a str>, shown: usize
     let more = names.len().saturating_sub(shown);
     let first = names.take(shown).collect::<Vec<_>>().join(", ");
     if more == 0 { first } else { format!("{first} and {more} more") }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_sure_but_tiny_gain_is_not_a_success() {
-        let standing = |score, low| Standing::of_score(&Estimate { score, low, high: 1.0 }, 0.56);
-        assert_eq!(standing(0.577, 0.57), Standing::Barely);
-        assert_eq!(standing(0.7, 0.6), Standing::Better);
-        assert_eq!(standing(0.7, 0.5), Standing::Unclear);
-        assert_eq!(standing(0.56, 0.5), Standing::NoBetter);
-        assert_eq!(Standing::of_gain(0.08, 0.05, 0.002, 1.0), Standing::Better);
-    }
 }

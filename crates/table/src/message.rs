@@ -72,6 +72,12 @@ impl From<&str> for Message {
     }
 }
 
+impl From<usize> for Message {
+    fn from(count: usize) -> Self {
+        Self::Text(count.to_string())
+    }
+}
+
 impl From<Mention> for Message {
     fn from(mention: Mention) -> Self {
         Self::Mention(mention)
@@ -84,7 +90,7 @@ impl From<Setting> for Message {
     }
 }
 
-/// A [`Message`], written as with `format!`. Each `{}` takes text, a [`Setting`], a [`Mention`]
+/// A [`Message`], written as with `format!`. Each `{}` takes text, a count, a [`Setting`], a [`Mention`]
 /// or another message. Anything else goes in by name, as `{rows}`.
 #[macro_export]
 macro_rules! message {

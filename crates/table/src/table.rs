@@ -45,6 +45,11 @@ impl Table {
         Ok(Self { columns: columns.into(), positions: positions.into(), rows })
     }
 
+    /// A table of `rows` rows and no column.
+    pub fn without_columns(rows: usize) -> Self {
+        Self { rows, ..Self::default() }
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows

@@ -5,13 +5,11 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use thumbrule_table::{Monitor, Table};
 
-use crate::data::Goal;
-use crate::patterns::{described, prepare};
-use crate::selection::{Selected, Selector};
-use crate::{
-    PatternsResult, Result, RulesOptions, RulesResult, SelectOptions, SelectResult,
-    SelectionOptions, Split, Study, TreeModel, with_threads,
-};
+use crate::error::Result;
+use crate::patterns::{PatternsResult, TreeModel, described, refuse_weights};
+use crate::pool::with_threads;
+use crate::rules::{RulesOptions, RulesResult, Split, Study};
+use crate::selection::{SelectOptions, SelectResult, Selected, SelectionOptions, Selector};
 
 /// How many of the strongest columns go on when none passes.
 const FALLBACK_COLUMNS: usize = 20;
@@ -58,14 +56,14 @@ pub fn discover(
     data.keep.extend(search.required.into_iter().filter(|name| table.get(name).is_some()));
     let steps = SelectOptions { data, validation, selection: options.selection, threads };
     steps.check()?;
+    refuse_weights(&steps.data)?;
     with_threads(threads, || {
-        let study =
-            Study::from_dataset(prepare(table, test, &steps.data, Goal::Classes)?, &options.rules)?;
-        let dataset = study.dataset().clone();
+        let study = Study::new(table, test, &options.rules)?;
+        let dataset = study.dataset.clone();
         let selector = Selector::new(&dataset, &steps, monitor)?;
         let selector = Selector { fallback: FALLBACK_COLUMNS, ..selector };
         let Selected { result: select, kept, kept_in_folds } =
-            selector.run(&steps, study.folds())?;
+            selector.run(&steps, &study.folds)?;
         let (patterns, tree) = described(&dataset, &kept, &steps.data, monitor)?;
         let performance = select.comparison.as_ref().map(|both| both.after.clone());
 
@@ -81,9 +79,9 @@ pub fn discover(
                 shortlist
                     .extend(columns.iter().map(|&at| dataset.table.columns()[at].name().into()));
             }
-            Ok(columns)
+            Ok(columns.into_iter().collect())
         })?;
-        let rules = study.run(None, monitor)?.finish()?;
+        let rules = study.run(monitor)?;
         let patterns = PatternsResult { performance, ..patterns };
         Ok(Discovery { select, patterns, rules, shortlist, tree })
     })

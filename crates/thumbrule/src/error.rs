@@ -1,11 +1,12 @@
 use std::io;
 use std::path::PathBuf;
 
+use thumbrule_evidence::Refusal;
 use thumbrule_patterns::PatternError;
 use thumbrule_read::ReadError;
 use thumbrule_rules::{ApplyError, ParseError};
 use thumbrule_search::SearchError;
-use thumbrule_table::TableError;
+use thumbrule_table::{Message, TableError, message};
 
 /// The result of anything in this library that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -16,16 +17,16 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// An option is out of range, or at odds with another.
     #[error("{0}")]
-    Options(String),
+    Options(Message),
     /// The table cannot serve what was asked of it.
     #[error("{0}")]
-    Data(String),
+    Data(Message),
     /// The test table does not go with the one that is learned from.
     #[error("in the test table, {0}")]
-    TestTable(String),
+    TestTable(Message),
     /// A saved model or shard is damaged, or does not belong.
     #[error("{0}")]
-    Saved(String),
+    Saved(Message),
     /// A file could not be opened or written.
     #[error("{}: {cause}", .path.display())]
     File {
@@ -49,9 +50,38 @@ pub enum Error {
     /// The search refuses its options or its data.
     #[error(transparent)]
     Search(#[from] SearchError),
-    /// A tree or a selection was cancelled, or refuses its data.
-    #[error(transparent)]
-    Patterns(#[from] PatternError),
+    /// The monitor cancelled work that has no partial result.
+    #[error("cancelled")]
+    Cancelled,
 }
 
-pub(crate) use thumbrule_table::listed;
+impl Error {
+    /// The message, with the options in it left for a host to spell.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Options(own) | Self::Data(own) | Self::Saved(own) => own.clone(),
+            Self::TestTable(own) => message!("in the test table, {}", own.clone()),
+            Self::Read(cause) => cause.message(),
+            Self::Search(cause) => cause.message(),
+            plain => plain.to_string().into(),
+        }
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Options(problem) => Self::Options(problem),
+            Refusal::Rows(problem) => Self::Data(problem),
+        }
+    }
+}
+
+impl From<PatternError> for Error {
+    fn from(error: PatternError) -> Self {
+        match error {
+            PatternError::Cancelled => Self::Cancelled,
+            refusal => Self::Data(refusal.to_string().into()),
+        }
+    }
+}

@@ -1,18 +1,18 @@
 //! Scores a saved or typed rule on a table, without fitting anything.
 
 use serde::{Deserialize, Serialize};
+use thumbrule_evidence::{Answers, ClassScore, Performance, Question, Verdict};
 use thumbrule_rules::Metric;
 use thumbrule_search::{Missing, SearchOptions};
-use thumbrule_table::Table;
+use thumbrule_table::{Message, Setting, Table, listed, message};
 
-use crate::data::{DataSummary, Dataset, Goal};
-use crate::rules::{List, Marks, answer_patterns};
-use crate::typed::{answer_typed_rule, typed_rule};
-use crate::validation::ClassScore;
-use crate::{
-    AnswerPattern, DataOptions, Error, Inputs, Performance, Result, RuleSummary, RulesModel,
-    VERSION, with_threads,
-};
+use crate::VERSION;
+use crate::data::{DataOptions, DataSummary, Dataset, Goal};
+use crate::error::{Error, Result};
+use crate::model::{AnswerPattern, RulesModel, absent_labels, typed_rule};
+use crate::pool::with_threads;
+use crate::rules::result::RuleSummary;
+use crate::rules::{Applied, List};
 
 /// What to score.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +54,8 @@ pub struct Evaluation {
     pub outcomes: Vec<RuleEvaluation>,
     /// With three or more classes, the ordered list.
     pub list: Option<ClassScore>,
+    /// What the figures amount to: the one event's, or the list's.
+    pub verdict: Verdict,
     /// What was scored. A typed rule has the rates of this table.
     pub model: RulesModel,
     /// The data behind the result.
@@ -63,7 +65,7 @@ pub struct Evaluation {
     /// The version of thumbrule that made it.
     pub version: String,
     /// What the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// How one rule does on a table.
@@ -106,33 +108,34 @@ pub fn evaluate(
         Subject::Model(model) => model.clone(),
         Subject::Text(text) => typed_model(text, &mut dataset, &options.data, &search)?,
     };
-    let (cohort, own) = (&dataset.cohort, model.inputs.conform(&dataset.table)?);
-    let target = options.data.target.clone().unwrap_or_default();
+    let own = Dataset { table: model.inputs.conform(&dataset.table)?, ..dataset.clone() };
+    let (cohort, target) = (&own.cohort, options.data.target.clone().unwrap_or_default());
     let mut outcomes = Vec::new();
     for step in &model.rules {
-        let event = model.class_of(&step.label).unwrap_or_default();
-        let marks = Marks::new(&step.rule, &own, missing)?;
-        let answers = [marks.answers(&cohort.rows)];
+        let asked = Question { event: model.class_of(&step.label).unwrap_or_default(), metric };
+        let rule = Applied::for_model(step.rule.clone(), asked, &own, missing)?;
+        let performance = asked.performance(cohort, &rule.answers(&cohort.rows));
         outcomes.push(RuleEvaluation {
             positive: step.label.clone(),
-            event: model.classes.describe(&target, event),
-            events: cohort.rows.iter().filter(|&&row| cohort.class(row) == event).count(),
-            rule: RuleSummary::of_answers(&step.rule, cohort, (event, metric), &answers[0]),
-            performance: Performance::new(cohort, event, metric, &answers),
-            patterns: answer_patterns(&step.rule, &marks, cohort, event),
+            event: model.classes.describe(&target, asked.event),
+            events: cohort.rows_of(asked.event),
+            rule: rule.summary(asked, performance.coverage),
+            performance,
+            patterns: rule.patterns,
         });
     }
     let prediction = model.predict(&dataset.table)?;
     let is_list = model.classes.event.is_none() || model.rules.is_empty();
     let list = is_list.then(|| {
-        let answers = cohort.rows.iter().map(|&row| (row, prediction.class(row as usize)));
-        ClassScore::new(cohort, model.classes.labels.len(), &[answers.collect()])
+        let answers = Answers::of_rows(&cohort.rows, |row| prediction.class(row as usize));
+        ClassScore::new(cohort, model.classes.labels.len(), &answers)
     });
     if matches!(subject, Subject::Model(_)) {
-        dataset.notes.extend(prediction.notes());
+        dataset.notes.extend(prediction.unseen_levels());
     }
     Ok(Evaluation {
         rule: outcomes.first().filter(|_| !is_list).map(|outcome| outcome.rule.clone()),
+        verdict: list.as_ref().map_or_else(|| outcomes[0].performance.verdict, |list| list.verdict),
         rows: dataset.summary.rows,
         target,
         metric: metric.name(),
@@ -150,20 +153,15 @@ pub fn evaluate(
 fn adopt(model: &RulesModel, options: &mut EvaluateOptions) -> Result<()> {
     let event = model.classes.event.map(|event| &model.classes.labels[event]);
     let squeezed = |label: &String| label.replace(' ', "").to_lowercase();
-    if options
-        .data
-        .positive
-        .as_ref()
-        .is_some_and(|given| Some(squeezed(given)) != event.map(squeezed))
-    {
-        return Err(Error::Options(
-            "a model keeps its own classes, so leave out --positive".into(),
-        ));
+    let is_other = |given| Some(squeezed(given)) != event.map(squeezed);
+    let refuse = |what: &str, option: Setting| {
+        Err(Error::Options(message!("a model keeps its {what}, so leave out {}", option)))
+    };
+    if options.data.positive.as_ref().is_some_and(is_other) {
+        return refuse("own classes", Setting::Positive);
     }
     if options.omit_missing && !model.omit_missing {
-        return Err(Error::Options(
-            "a model keeps its way with blanks, so leave out --missing".into(),
-        ));
+        return refuse("way with blanks", Setting::Missing);
     }
     options.data.target.get_or_insert_with(|| model.target.clone());
     options.metric.get_or_insert(model.metric);
@@ -178,20 +176,14 @@ fn typed_model(
     search: &SearchOptions,
 ) -> Result<RulesModel> {
     let rule = typed_rule(text, &dataset.table, &[])?;
-    let marks = answer_typed_rule(&rule, &dataset.table, search.missing, &mut dataset.notes)?;
+    dataset.notes.extend(absent_labels(&rule, &dataset.table));
     let classes = dataset.classes()?;
     let Some(event) = classes.event else {
-        return Err(Error::Options(format!(
-            "a typed rule needs one event to say yes to; name one of {} with --positive",
-            crate::error::listed(&classes.labels)
-        )));
+        let problem = "a typed rule needs one event to say yes to";
+        let (labels, option) = (listed(&classes.labels), Setting::Positive);
+        return Err(Error::Options(message!("{problem}; name one of {labels} with {}", option)));
     };
-    let inputs = Inputs::new(dataset, rule.sources(), data)?;
-    let target = data.target.as_deref().unwrap_or_default();
-    Ok(List::of_event(event, &rule, &marks).model(
-        (target, classes),
-        &dataset.cohort,
-        &inputs,
-        search,
-    ))
+    let asked = Question { event, metric: search.metric };
+    let rule = Applied::for_model(rule, asked, dataset, search.missing)?;
+    Ok(List::of_event(event, &rule).model((&dataset.cohort, classes), data, search))
 }

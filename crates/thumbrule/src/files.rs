@@ -3,8 +3,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use thumbrule_table::message;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Writes a file that appears whole or not at all. A link is followed, and a pipe or device
 /// is written to as it is.
@@ -42,13 +43,16 @@ pub fn check_outputs(inputs: &[&Path], outputs: &[&Path]) -> Result<()> {
         } else {
             continue;
         };
-        return Err(Error::Options(format!("{} {problem}", output.display())));
+        return Err(Error::Options(message!("{} {problem}", output.display().to_string())));
     }
     Ok(())
 }
 
-pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).map_err(|cause| Error::File { path: path.to_owned(), cause })
+/// Reads a saved model or shard, and names the file in any error.
+pub(crate) fn load<T>(path: &Path, parse: fn(&[u8]) -> Result<T>) -> Result<T> {
+    let bytes = fs::read(path).map_err(|cause| Error::File { path: path.to_owned(), cause })?;
+    let name = path.display();
+    parse(&bytes).map_err(|error| Error::Saved(message!("{name}: {}", error.message())))
 }
 
 fn folder(path: &Path) -> &Path {

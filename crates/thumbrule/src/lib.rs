@@ -20,13 +20,12 @@
 //! # Ok::<(), thumbrule::Error>(())
 //! ```
 //!
-//! [`read`] turns files into tables, [`evaluate`] scores a rule without fitting, [`Model`] saves
-//! and loads, and [`Study`] splits one search over several machines. [`find_patterns`] describes a
+//! The root holds what a program calls and the options that it sets; [`results`] has the parts of
+//! what comes back. [`read`] turns files into tables, [`evaluate`] scores a rule without fitting, [`Model`] saves
+//! and loads, and [`Work`] splits a [`Study`] over several machines. [`find_patterns`] describes a
 //! table's typical rows, [`select`] keeps the columns that matter, and [`discover`] does it all.
 
-pub mod data;
-pub mod validation;
-
+mod data;
 mod discover;
 mod error;
 mod evaluate;
@@ -36,39 +35,48 @@ mod patterns;
 mod pool;
 mod rules;
 mod selection;
-mod typed;
 
-pub use thumbrule_patterns::PatternError;
+pub use thumbrule_evidence::ValidationOptions;
 pub use thumbrule_read as read;
 pub use thumbrule_rules::export::Language;
-pub use thumbrule_rules::{
-    Condition, Counts, Derived, Expression, Floors, Metric, Operator, Predicate, Rule, Test,
-};
-pub use thumbrule_search::{Direction, MAX_CONDITIONS, Missing, SearchOptions, Shard};
-pub use thumbrule_table::{
-    Buffer, Categories, Column, Kind, Monitor, Numbers, Silent, Table, Values, counted,
-    format_number,
-};
+pub use thumbrule_rules::{Floors, Metric, Predicate};
+pub use thumbrule_search::{Direction, Missing, SearchOptions, Shard};
+pub use thumbrule_table as table;
+pub use thumbrule_table::{Column, Kind, Message, Monitor, Silent, Table};
 
-pub use data::DataOptions;
+pub use data::{DataOptions, Inputs};
 pub use discover::{DiscoverOptions, Discovery, discover};
 pub use error::{Error, Result};
-pub use evaluate::{EvaluateOptions, Evaluation, RuleEvaluation, Subject, evaluate};
-pub use files::{check_outputs, write_atomically};
-pub use model::export_rule;
-pub use model::{AnswerPattern, ClassRule, Input, Inputs, Model, Prediction, RulesModel};
-pub use patterns::{
-    Branching, HeatMap, Outlier, Pattern, PatternsOptions, PatternsResult, Telling, TreeModel,
-    TreePrediction, TreeScore, Value, find_patterns, update_patterns,
-};
-pub use pool::with_threads;
-pub use rules::*;
-pub use selection::{
-    BeforeAndAfter, Feature, SelectOptions, SelectResult, SelectionOptions, Substitute, Verdict,
-    select,
-};
-pub use typed::typed_rule;
-pub use validation::{Estimate, Performance, ValidationOptions};
+pub use evaluate::{EvaluateOptions, Evaluation, Subject, evaluate};
+pub use model::{Model, RulesModel};
+pub use patterns::{PatternsOptions, PatternsResult, TreeModel, find_patterns, update_patterns};
+pub use rules::{RulesOptions, RulesResult, Strategy, Study, Work, find_rules};
+pub use selection::{SelectOptions, SelectResult, SelectionOptions, select};
+
+/// The parts of results, models and predictions.
+pub mod results {
+    pub use thumbrule_evidence::{
+        Change, ClassScore, Estimate, Performance, Shuffled, Skill, SplitScore, Verdict,
+    };
+    pub use thumbrule_patterns::Value;
+    pub use thumbrule_rules::{Condition, Counts, Derived, Expression, Operator, Rule, Test};
+
+    pub use crate::data::{Classes, DataSummary, Input};
+    pub use crate::evaluate::RuleEvaluation;
+    pub use crate::model::{AnswerPattern, ClassRule, Prediction};
+    pub use crate::patterns::{Branching, HeatMap, Outlier, Pattern, Telling, TreePrediction};
+    pub use crate::rules::result::*;
+    pub use crate::selection::{BeforeAndAfter, Feature, Substitute};
+}
+
+/// What a front end needs beside the library's calls.
+pub mod host {
+    pub use crate::files::{check_outputs, write_atomically};
+    pub use crate::model::{
+        Batch, Detail, Runs, UNANSWERED, apply_in_runs, export_rule, typed_rule,
+    };
+    pub use crate::pool::with_threads;
+}
 
 /// This library's version, as results and saved files record it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

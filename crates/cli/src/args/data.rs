@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 use thumbrule::read::{ReadOptions, Source};
 use thumbrule::{DataOptions, Inputs, Table, ValidationOptions};
 
-use super::{column_names, possible_names};
+use super::input::{InputArgs, file_name, read_table};
+use super::lists::{column_names, possible_names};
 use crate::failure::Failure;
-use crate::input::{InputArgs, read_table};
 
 /// A table and the roles of its columns.
 #[derive(Debug, clap::Args)]
@@ -100,6 +100,7 @@ impl DataArgs {
         };
         let test = validation.test.as_ref().map(read_test).transpose()?;
         let data = DataOptions {
+            name: file_name(source.name()),
             target: self.target.clone(),
             positive: self.positive.clone(),
             drop: column_names(&self.drop, &table),

@@ -1,10 +1,11 @@
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-use thumbrule::write_atomically;
+use thumbrule::host::write_atomically;
+use thumbrule_report::Show;
 
 use crate::console;
 use crate::failure::Failure;
+use crate::flags::flag;
 
 /// Where a result goes.
 #[derive(Debug, clap::Args)]
@@ -30,23 +31,27 @@ impl OutputArgs {
     /// As [`Self::check`], for a command that writes `others` too.
     pub fn check_with(&self, inputs: &[&Path], others: &[&Path]) -> Result<(), Failure> {
         let own = [&self.save, &self.report].into_iter().filter_map(Option::as_deref);
-        Ok(thumbrule::check_outputs(inputs, &Vec::from_iter(own.chain(others.iter().copied())))?)
+        Ok(thumbrule::host::check_outputs(
+            inputs,
+            &Vec::from_iter(own.chain(others.iter().copied())),
+        )?)
     }
 
-    /// Writes the `page` of `result` if asked to, and prints it as JSON or else as its `screen`.
-    pub fn print<R: Serialize>(
-        &self,
-        result: &R,
-        screen: impl Fn(&R) -> String,
-        page: fn(&R) -> String,
-    ) -> Result<(), Failure> {
-        let write = |path| write_atomically(path, |out| out.write_all(page(result).as_bytes()));
+    /// Writes the page of `result` if asked to, prints it as JSON or as its screen, and says its notes.
+    pub fn show(&self, result: &impl Show) -> Result<(), Failure> {
+        self.show_as(result, || result.screen(flag))
+    }
+
+    /// As [`Self::show`], with another `screen`.
+    pub fn show_as(&self, result: &impl Show, screen: impl Fn() -> String) -> Result<(), Failure> {
+        let write = |path| write_atomically(path, |out| out.write_all(result.page().as_bytes()));
         let written = self.report.as_deref().map_or(Ok(()), write);
         let printed = if self.json {
-            console::print_json(result)
+            console::print_json(&result.spelt(flag))
         } else {
-            console::print_text(&screen(result))
+            console::print_text(&screen())
         };
+        console::notes(result.notes());
         written?;
         Ok(printed?)
     }

@@ -3,7 +3,7 @@ use thumbrule::{
     ValidationOptions,
 };
 
-use super::{column_names, word};
+use super::lists::{column_names, word};
 
 /// How blanks are scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

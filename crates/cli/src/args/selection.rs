@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
+use thumbrule::host::write_atomically;
 use thumbrule::read::{CsvWriter, read_text};
-use thumbrule::{Column, SelectResult, SelectionOptions, write_atomically};
+use thumbrule::{Column, SelectResult, SelectionOptions};
 
-use super::Loaded;
+use super::data::Loaded;
 use crate::failure::Failure;
 
 /// Which columns are kept, and where they go.

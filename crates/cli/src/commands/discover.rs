@@ -3,12 +3,10 @@ use std::path::PathBuf;
 use thumbrule::{DiscoverOptions, discover};
 
 use super::patterns::save_tree;
-use super::rules::deliver_as;
-use crate::args::{DataArgs, OutputArgs, SearchArgs, SelectionArgs, ValidationArgs};
+use super::rules::deliver;
+use crate::args::{DataArgs, InputArgs, OutputArgs, SearchArgs, SelectionArgs, ValidationArgs};
 use crate::console::Progress;
 use crate::failure::{Failure, in_file};
-use crate::input::InputArgs;
-use crate::show;
 
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("target", |target| target.required(true)))]
@@ -41,16 +39,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
         selection: args.selection.options(),
     };
     let found = discover(&loaded.table, loaded.test.as_ref(), &options, &Progress::start()?);
-    let mut found = found.map_err(in_file(loaded.source.name()))?;
-    for data in
-        [&mut found.select.data, &mut found.rules.data].into_iter().chain(&mut found.patterns.data)
-    {
-        data.name = show::file_name(loaded.source.name());
-    }
+    let found = found.map_err(in_file(loaded.source.name()))?;
     let saved = save_tree(found.tree.clone(), args.save_tree.as_deref());
     let written = args.selection.write_reduced(&loaded, &found.select);
-    let delivered = deliver_as(&found.rules, &args.output, || {
-        args.output.print(&found, show::discovery, thumbrule_report::discovery)
-    });
+    let delivered = deliver(&found, &found.rules, &args.output);
     saved.and(written).and(delivered)
 }

@@ -2,10 +2,8 @@ use std::path::PathBuf;
 
 use thumbrule::{EvaluateOptions, Metric, Model, Subject, evaluate};
 
-use crate::args::{Blanks, DataArgs, Loaded, OutputArgs, ValidationArgs};
+use crate::args::{Blanks, DataArgs, InputArgs, Loaded, OutputArgs, ValidationArgs};
 use crate::failure::{Failure, in_file};
-use crate::input::InputArgs;
-use crate::{console, show};
 
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").required(true))]
@@ -56,12 +54,10 @@ pub fn run(mut args: Args) -> Result<(), Failure> {
     let Loaded { source, table, data, .. } = args.data.load(reading, &no_folds)?;
     let omit_missing = args.missing == Blanks::Omit;
     let options = EvaluateOptions { data, metric: args.metric, omit_missing, threads: None };
-    let mut result = evaluate(&table, subject, &options).map_err(in_file(source.name()))?;
-    result.data.name = show::file_name(source.name());
+    let result = evaluate(&table, subject, &options).map_err(in_file(source.name()))?;
+
     if let Some(path) = &args.output.save {
         Model::Rules(result.model.clone()).save(path)?;
     }
-    args.output.print(&result, show::evaluation, thumbrule_report::evaluation)?;
-    console::notes(&result.notes);
-    Ok(())
+    args.output.show(&result)
 }

@@ -2,12 +2,13 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use thumbrule::read::{ReadOptions, Source, read};
-use thumbrule::{Column, Kind, Table, Values, format_number};
+use thumbrule::table::{Values, counted, format_number};
+use thumbrule::{Column, Kind, Table};
+use thumbrule_report::screen::grid;
 
-use crate::args::possible_names;
+use crate::args::{InputArgs, file_name, possible_names};
+use crate::console;
 use crate::failure::Failure;
-use crate::input::InputArgs;
-use crate::{console, show};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -40,9 +41,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
         let columns: Vec<_> = columns.iter().map(entry).collect();
         console::print_json(&json!({"rows": table.rows(), "columns": columns}))?;
     } else {
-        console::print_text(&summary(&show::file_name(source.name()), table, &columns))?;
+        console::print_text(&summary(&file_name(source.name()), table, &columns))?;
     }
-    console::notes(&reading.notes.iter().map(|note| note.text.to_string()).collect::<Vec<_>>());
+    console::notes(reading.notes.iter().map(|note| &note.text));
     Ok(())
 }
 
@@ -64,9 +65,8 @@ fn summary(file: &str, table: &Table, columns: &[&Column]) -> String {
         0 => String::new(),
         more => format!("\n  and {more} more; --json lists them all.\n"),
     };
-    let (rows, width) =
-        (show::counted(table.rows(), "row"), show::counted(columns.len(), "column"));
-    let list = show::grid(&["Column", "Kind", "Blanks", "Values"], lines);
+    let (rows, width) = (counted(table.rows(), "row"), counted(columns.len(), "column"));
+    let list = grid(&["Column", "Kind", "Blanks", "Values"], lines);
     format!("{file}: {rows}, {width}.\n\n{list}{more}")
 }
 

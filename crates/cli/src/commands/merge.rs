@@ -19,5 +19,6 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let paths: Vec<_> = args.shards.iter().map(PathBuf::as_path).collect();
     args.output.check(&paths)?;
     let parts = paths.into_iter().map(Work::load).collect::<Result<_, _>>()?;
-    deliver(&Work::merge(parts)?.finish()?, &args.output)
+    let result = Work::merge(parts)?;
+    deliver(&result, &result, &args.output)
 }

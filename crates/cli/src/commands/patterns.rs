@@ -1,16 +1,16 @@
 use std::path::{Path, PathBuf};
 
+use thumbrule::host::write_atomically;
 use thumbrule::read::{CsvWriter, Source};
+use thumbrule::table::counted;
 use thumbrule::{
     Model, PatternsOptions, PatternsResult, TreeModel, find_patterns, update_patterns,
-    write_atomically,
 };
+use thumbrule_report::screen;
 
-use crate::args::{DataArgs, Loaded, OutputArgs, ValidationArgs};
+use crate::args::{DataArgs, InputArgs, Loaded, OutputArgs, ValidationArgs, file_name, read_table};
 use crate::console::{self, Progress};
 use crate::failure::{Failure, in_file};
-use crate::input::{InputArgs, read_table};
-use crate::show;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     out: Option<PathBuf>,
     /// How many patterns and outliers to print
-    #[arg(long, value_name = "N", default_value_t = show::PATTERNS, help_heading = "Output")]
+    #[arg(long, value_name = "N", default_value_t = screen::PATTERNS, help_heading = "Output")]
     top: usize,
     #[command(flatten)]
     validation: ValidationArgs,
@@ -39,18 +39,13 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let mut inputs = args.data.files(&args.input, &args.validation);
     inputs.extend(args.from.as_deref().filter(|_| args.from != args.output.save));
     args.output.check_with(&inputs, args.out.as_deref().as_slice())?;
-    let (name, mut result, tree) = match &args.from {
+    let (name, result, tree) = match &args.from {
         Some(path) => continued(&args, path)?,
         None => fresh(&args)?,
     };
-    if let Some(data) = &mut result.data {
-        data.name = name.clone();
-    }
     let saved = save_tree(tree, args.output.save.as_deref());
     let written = args.out.as_deref().map_or(Ok(()), |path| write_rows(&result, path));
-    let screen = |result: &_| show::patterns(&name, result, args.top);
-    let printed = args.output.print(&result, screen, thumbrule_report::patterns);
-    console::notes(&result.notes);
+    let printed = args.output.show_as(&result, || screen::patterns(&name, &result, args.top));
     saved.and(written).and(printed)
 }
 
@@ -60,7 +55,7 @@ fn fresh(args: &Args) -> Result<(String, PatternsResult, TreeModel), Failure> {
     let options = PatternsOptions { data, validation: args.validation.options(), threads: None };
     let found = find_patterns(&table, test.as_ref(), &options, &Progress::start()?);
     let (result, tree) = found.map_err(in_file(source.name()))?;
-    Ok((show::file_name(source.name()), result, tree))
+    Ok((file_name(source.name()), result, tree))
 }
 
 fn continued(args: &Args, path: &Path) -> Result<(String, PatternsResult, TreeModel), Failure> {
@@ -74,14 +69,14 @@ fn continued(args: &Args, path: &Path) -> Result<(String, PatternsResult, TreeMo
     let source = Source::open(&args.data.file)?;
     let table = read_table(&source, &tree.training_inputs().read_options(args.input.options()))?;
     let result = update_patterns(&mut tree, &table, None).map_err(in_file(source.name()))?;
-    let [old, new] = [&*path.to_string_lossy(), source.name()].map(show::file_name);
+    let [old, new] = [&*path.to_string_lossy(), source.name()].map(file_name);
     Ok((format!("{old} and {new}"), result, tree))
 }
 
 /// Saves a tree if there is a path, and says what its file holds.
 pub fn save_tree(tree: TreeModel, path: Option<&Path>) -> Result<(), Failure> {
     let Some(path) = path else { return Ok(()) };
-    let rows = show::counted(tree.rows(), "training row");
+    let rows = counted(tree.rows(), "training row");
     Model::Tree(tree).save(path)?;
     console::say(
         "note",

@@ -2,12 +2,12 @@ use std::io;
 use std::path::PathBuf;
 
 use thumbrule::read::{CsvWriter, ReadOptions, Source, read_text};
-use thumbrule::{Categories, Column, Model, RulesModel, Table, TreeModel, format_number};
+use thumbrule::table::{Categories, counted, format_number};
+use thumbrule::{Column, Model, RulesModel, Table, TreeModel};
 
-use crate::args::column_names;
+use crate::args::{InputArgs, column_names, read_table};
 use crate::console;
 use crate::failure::{Failure, in_file};
-use crate::input::{InputArgs, read_table};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 /// The columns that a model adds to each row.
-struct Answers<'a> {
+struct Added<'a> {
     header: Vec<&'static str>,
     cells: Box<dyn Fn(usize) -> Vec<String> + 'a>,
 }
@@ -34,11 +34,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let reading = model.inputs().read_options(args.input.options());
     let table = read_table(&source, &reading)?;
     let kept = kept_columns(&source, &reading, column_names(&args.keep, &table))?;
-    let answers = match &model {
+    let added = match &model {
         Model::Rules(model) => rule_answers(model, &table),
         Model::Tree(model) => tree_answers(model, &table),
     };
-    let Answers { header, cells } = answers.map_err(in_file(source.name()))?;
+    let Added { header, cells } = added.map_err(in_file(source.name()))?;
     if let Some((name, _)) =
         kept.iter().find(|(name, _)| name == "row" || header.contains(&&**name))
     {
@@ -69,18 +69,10 @@ fn kept_columns(
     Ok(names.into_iter().zip(text.columns().iter().map(Column::labels)).collect())
 }
 
-fn rule_answers<'a>(model: &'a RulesModel, table: &Table) -> thumbrule::Result<Answers<'a>> {
+fn rule_answers<'a>(model: &'a RulesModel, table: &Table) -> thumbrule::Result<Added<'a>> {
     let prediction = model.predict(table)?;
     let depends = prediction.depends_on_blank();
     console::notes(&prediction.notes());
-    let open = depends.iter().filter(|&&depends| depends).count();
-    if open > 0 {
-        let rows = crate::show::counted(open, "row");
-        console::say(
-            "note",
-            &format!("In {rows} the answer depends on a blank: see depends_on_blank."),
-        );
-    }
     let cells = move |row: usize| {
         let class = model.classes.event.or(prediction.class(row));
         let rate = class.and_then(|class| prediction.probability(row, class));
@@ -91,30 +83,27 @@ fn rule_answers<'a>(model: &'a RulesModel, table: &Table) -> thumbrule::Result<A
             prediction.why(row),
         ]
     };
-    Ok(Answers {
+    Ok(Added {
         header: vec!["prediction", "depends_on_blank", "rate", "why"],
         cells: Box::new(cells),
     })
 }
 
-fn tree_answers<'a>(model: &'a TreeModel, table: &Table) -> thumbrule::Result<Answers<'a>> {
+fn tree_answers<'a>(model: &'a TreeModel, table: &Table) -> thumbrule::Result<Added<'a>> {
     let found = model.predict(table, None)?;
     console::notes(&found.notes);
     let cells = move |row: usize| {
         let pattern = (found.patterns[row] + 1).to_string();
         let label = model.classes().map(|classes| classes.labels[found.classes[row]].clone());
         let answer = label.or(found.numbers.get(row).copied().map(format_number));
-        let alike = crate::show::counted(found.pattern_rows[row], "training row");
+        let alike = counted(found.pattern_rows[row], "training row");
         let why = match found.blanks[row] {
             0 => format!("nearest to a pattern of {alike}"),
             blanks => format!("nearest to a pattern of {alike}; {blanks} blank, taken as average"),
         };
         vec![answer.unwrap_or(pattern.clone()), pattern, yes_or_no(found.unfamiliar[row]), why]
     };
-    Ok(Answers {
-        header: vec!["prediction", "pattern", "unfamiliar", "why"],
-        cells: Box::new(cells),
-    })
+    Ok(Added { header: vec!["prediction", "pattern", "unfamiliar", "why"], cells: Box::new(cells) })
 }
 
 fn yes_or_no(answer: bool) -> String {

@@ -1,13 +1,14 @@
 use std::io::{self, Write};
 use std::time::Instant;
 
-use thumbrule::{Model, RulesResult, Shard, Stop, Study, Work, write_atomically};
+use thumbrule::host::write_atomically;
+use thumbrule::results::Stop;
+use thumbrule::{Model, RulesResult, Shard, Study, Work};
+use thumbrule_report::Show;
 
-use crate::args::{DataArgs, Loaded, OutputArgs, SearchArgs, ValidationArgs};
-use crate::console::{self, Progress};
+use crate::args::{DataArgs, InputArgs, Loaded, OutputArgs, SearchArgs, ValidationArgs};
+use crate::console::Progress;
 use crate::failure::{Failure, in_file};
-use crate::input::InputArgs;
-use crate::show;
 
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("target", |target| target.required(true)))]
@@ -37,24 +38,22 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let name = source.name().to_owned();
     drop(source);
     let study = Study::new(&table, test.as_ref(), &options).map_err(in_file(&name))?;
-    let study = study.named(show::file_name(&name)).started_at(started);
-    let work = study.run(args.shard, &Progress::start()?).map_err(in_file(&name))?;
-    match args.shard {
-        Some(_) => write_shard(&work, &args.output),
-        None => deliver(&work.finish()?, &args.output),
-    }
+    let (study, progress) = (study.started_at(started), Progress::start()?);
+    let Some(shard) = args.shard else {
+        let result = study.run(&progress).map_err(in_file(&name))?;
+        drop(progress);
+        return deliver(&result, &result, &args.output);
+    };
+    let work = Work::warm(&study, &progress).and_then(|warm| warm.prove(&study, shard, &progress));
+    drop(progress);
+    write_shard(&work.map_err(in_file(&name))?, &args.output)
 }
 
-/// Saves and prints a result, the same from one run as from merged shards.
-pub fn deliver(result: &RulesResult, output: &OutputArgs) -> Result<(), Failure> {
-    deliver_as(result, output, || output.print(result, show::rules, thumbrule_report::rules))
-}
-
-/// As [`deliver`], where the rules are part of what `print` prints.
-pub fn deliver_as(
+/// Shows `whole`, and saves the model of the rules in it.
+pub fn deliver(
+    whole: &impl Show,
     result: &RulesResult,
     output: &OutputArgs,
-    print: impl FnOnce() -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     // Saving comes first, so that a closed pipe cannot lose the model.
     let saved = output.save.as_ref().map_or(Ok(()), |path| {
@@ -66,18 +65,11 @@ pub fn deliver_as(
         }
         Ok(Model::Rules(result.model.clone()).save(path)?)
     });
-    let printed = print();
-    console::notes(&result.notes);
-    saved.and(printed)?;
+    saved.and(output.show(whole))?;
     if result.stop == Some(Stop::Interrupted) { Err(Failure::Interrupted) } else { Ok(()) }
 }
 
 fn write_shard(work: &Work, output: &OutputArgs) -> Result<(), Failure> {
-    if work.stop().is_some() {
-        return Err(Failure::Message(
-            "the shard stopped before its end, so it was not written".into(),
-        ));
-    }
     let write = |out: &mut dyn Write| writeln!(out, "{}", work.to_json());
     match &output.save {
         Some(path) => Ok(write_atomically(path, write)?),

@@ -1,11 +1,9 @@
 use thumbrule::{PatternsOptions, SelectOptions, SelectResult, Silent, Table, TreeModel, select};
 
 use super::patterns::save_tree;
-use crate::args::{DataArgs, OutputArgs, SelectionArgs, ValidationArgs};
-use crate::console::{self, Progress};
+use crate::args::{DataArgs, InputArgs, OutputArgs, SelectionArgs, ValidationArgs};
+use crate::console::Progress;
 use crate::failure::{Failure, in_file};
-use crate::input::InputArgs;
-use crate::show;
 
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("target", |target| target.required(true)))]
@@ -34,14 +32,12 @@ pub fn run(args: Args) -> Result<(), Failure> {
         threads: None,
     };
     let result = select(&loaded.table, loaded.test.as_ref(), &options, &Progress::start()?);
-    let mut result = result.map_err(in_file(loaded.source.name()))?;
-    result.data.name = show::file_name(loaded.source.name());
+    let result = result.map_err(in_file(loaded.source.name()))?;
+
     let saved = (args.output.save.as_deref())
         .map_or(Ok(()), |path| save_tree(reduced_tree(&loaded.table, &result)?, Some(path)));
     let written = args.selection.write_reduced(&loaded, &result);
-    let printed = args.output.print(&result, show::selection, thumbrule_report::selection);
-    console::notes(&result.notes);
-    saved.and(written).and(printed)
+    saved.and(written).and(args.output.show(&result))
 }
 
 fn reduced_tree(table: &Table, result: &SelectResult) -> Result<TreeModel, Failure> {

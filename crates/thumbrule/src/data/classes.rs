@@ -2,11 +2,12 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use thumbrule_rules::{Condition, Predicate, Rule, Test};
-use thumbrule_table::{Categories, Column, Kind, Table, Values, format_number};
+use thumbrule_table::{
+    Categories, Column, Kind, Message, Setting, Table, Values, format_number, listed, message,
+};
 
 use super::conform::find_label;
-use crate::error::listed;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A target of more distinct integers than this is a number.
 const MAX_INTEGER_CLASSES: usize = 20;
@@ -59,9 +60,9 @@ pub(super) fn holds_classes(column: &Column) -> bool {
 impl Classes {
     /// The classes of `column`. The event is `positive`; else the 1, yes or true of such a
     /// pair; else the rarer class.
-    pub fn learn(column: &Column, positive: Option<&str>) -> Result<Self> {
+    pub(crate) fn learn(column: &Column, positive: Option<&str>) -> Result<Self> {
         let name = column.name();
-        let fail = |problem: String| Err(Error::Data(format!("the target {name:?} {problem}")));
+        let fail = |problem: Message| Err(Error::Data(message!("the target {name:?} {}", problem)));
         if column.kind() == Kind::Date {
             return fail("holds dates; name a column of classes".into());
         }
@@ -71,13 +72,15 @@ impl Classes {
         }
         let Some(positive) = positive else {
             return match column.values() {
-                Values::Number(numbers) if !holds_classes(column) => fail(format!(
-                    "is a number; say which values are the event, as in --positive \"> {}\"",
-                    format_number(numbers.written(typical_cut(&numbers.to_f64())))
-                )),
-                _ if labels.len() > MAX_CLASSES || column.kind() == Kind::Text => fail(format!(
-                    "has {} labels, too many to be classes; name the event with --positive",
-                    labels.len()
+                Values::Number(numbers) if !holds_classes(column) => {
+                    let cut = format_number(numbers.written(typical_cut(&numbers.to_f64())));
+                    let example = Setting::Positive.to(format!("> {cut}"));
+                    fail(message!("is a number; say which values are the event, as in {}", example))
+                }
+                _ if labels.len() > MAX_CLASSES || column.kind() == Kind::Text => fail(message!(
+                    "has {} labels, too many to be classes; name the event with {}",
+                    labels.len(),
+                    Setting::Positive
                 )),
                 _ => Ok(Self::with_evident_event(labels, &rows)),
             };
@@ -93,7 +96,7 @@ impl Classes {
                 let labels = vec![test.clone().negated().to_string(), test.to_string()];
                 Ok(Self { labels, event: Some(1), by: Sorting::Condition })
             }
-            None => fail(format!("has no label {positive:?}; it holds {}", listed(&labels))),
+            None => fail(message!("has no label {positive:?}; it holds {}", listed(&labels))),
         }
     }
 
@@ -136,7 +139,7 @@ impl Classes {
     }
 
     /// The classes that get a rule: the event, or else every one.
-    pub fn with_rules(&self) -> Vec<usize> {
+    pub(crate) fn with_rules(&self) -> Vec<usize> {
         self.event.map_or_else(|| (0..self.labels.len()).collect(), |event| vec![event])
     }
 
@@ -181,7 +184,7 @@ impl Classes {
             classes.get(code as usize).unwrap_or(&Some(Categories::BLANK)).ok_or_else(|| {
                 let (name, label) = (column.name(), &cells.levels()[code as usize]);
                 let known = listed(&self.labels);
-                Error::Data(format!(
+                Error::Data(message!(
                     "the target {name:?} holds {label:?}, which is none of {known}"
                 ))
             })

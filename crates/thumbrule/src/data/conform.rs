@@ -2,14 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rayon::prelude::*;
 use thumbrule_read::{caseless_levels, target_codes};
 use thumbrule_rules::{Derived, Expression};
-use thumbrule_table::{Categories, Column, Kind, Numbers, Table, Values};
+use thumbrule_table::{
+    Categories, Column, Kind, Message, Numbers, Setting, Table, Values, listed, message, quoted,
+};
 
-use super::DataOptions;
-use super::roles::Roles;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Where `wanted` is among `labels`: as it is spelt, or else in another case or as the same number.
 pub(crate) fn find_label(labels: &[String], wanted: &str) -> Option<usize> {
@@ -68,39 +67,6 @@ fn respelt(labels: &[String], levels: &[String]) -> Vec<String> {
     labels.iter().map(spelling).collect()
 }
 
-/// The rows of `table`, then those of `test`. Columns without a role may be absent from `test`,
-/// and are then left out.
-pub(super) fn appended(table: &Table, test: &Table, roles: &Roles) -> Result<Table> {
-    if test.rows() == 0 {
-        return Err(Error::Data("there are no rows".into()));
-    }
-    let needed: HashSet<&str> = roles
-        .predictors
-        .iter()
-        .chain(&roles.target)
-        .chain(&roles.weight)
-        .map(String::as_str)
-        .collect();
-    let blank = Column::number("", vec![f64::NAN; test.rows()]);
-    let join = |column: &Column| {
-        let name = column.name();
-        let joined = match test.column(name) {
-            Ok(below) => stacked(column, below),
-            Err(absent) => {
-                Err(Error::Data(format!("{absent} (--drop it, or add it to that table)")))
-            }
-        };
-        match joined {
-            Err(_) if !needed.contains(name) => {
-                roles.is_special(name).then(|| stacked(column, &blank))
-            }
-            joined => Some(joined),
-        }
-    };
-    let columns: Vec<Result<Column>> = table.columns().par_iter().filter_map(join).collect();
-    Ok(Table::new(columns.into_iter().collect::<Result<_>>()?)?)
-}
-
 pub(crate) fn stacked(above: &Column, below: &Column) -> Result<Column> {
     let values = match above.values() {
         Values::Category(own) | Values::Text(own) => {
@@ -131,19 +97,16 @@ fn with_precision(of: &Numbers, values: impl Iterator<Item = f64>) -> Numbers {
 
 /// The missing codes that hold for the target, each under its name.
 pub(super) fn codes_of_target(
-    table: &Table,
-    options: &DataOptions,
-    notes: &mut Vec<String>,
+    target: Option<&Column>,
+    all: &[String],
+    notes: &mut Vec<Message>,
 ) -> Vec<String> {
-    let target = options.target.as_deref().and_then(|name| table.get(name));
-    let Some(target) = target.filter(|_| !options.missing_codes.is_empty()) else {
-        return Vec::new();
-    };
+    let Some(target) = target.filter(|_| !all.is_empty()) else { return Vec::new() };
     let (name, labels) = (target.name(), target.labels());
-    let codes = target_codes(name, labels.levels(), &options.missing_codes);
-    for code in options.missing_codes.iter().map(|code| code.trim()) {
+    let codes = target_codes(name, labels.levels(), all);
+    for code in all.iter().map(|code| code.trim()) {
         if !codes.contains(&code) && find_label(labels.levels(), code).is_some() {
-            notes.push(format!(
+            notes.push(message!(
                 "{code:?} is not a blank in the target {name:?}, which would have one class left."
             ));
         }
@@ -188,4 +151,18 @@ fn blanked(column: &Column, codes: &[&str]) -> Column {
         _ => return column.clone(),
     };
     Column::new(column.name(), values)
+}
+
+/// A column of numbers or dates, as the option `role` needs.
+pub(crate) fn numbers(column: &Column, role: Setting) -> Result<Vec<f64>> {
+    match column.values() {
+        Values::Number(numbers) | Values::Date(numbers) => Ok(numbers.to_f64().into_owned()),
+        _ => Err(Error::Data(message!(
+            "{} needs numbers{}, and {} holds labels such as {}",
+            role,
+            if role == Setting::Time { " or dates" } else { "" },
+            quoted(column.name()),
+            listed(column.labels().levels()),
+        ))),
+    }
 }

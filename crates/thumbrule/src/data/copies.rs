@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use thumbrule_table::{Categories, Kind, Table, counted};
+use thumbrule_evidence::Cohort;
+use thumbrule_table::{Categories, Kind, Message, Setting, Table, advice, counted, message};
 
-use super::Cohort;
 use super::subjects::cell;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// From this share of copied rows, something is done about them.
 const ACTED_ON: f64 = 0.2;
@@ -32,7 +32,7 @@ pub(super) struct Copies<'a> {
 
 impl Copies<'_> {
     /// Makes each set of copies a group, where they are many.
-    pub fn group(&self, cohort: &mut Cohort, notes: &mut Vec<String>) {
+    pub fn group(&self, cohort: &mut Cohort, notes: &mut Vec<Message>) {
         let rows = cohort.rows.len();
         let largest = (LARGEST_SET * rows as f64) as usize;
         let copied = |sets: &[Vec<u32>]| -> usize {
@@ -54,17 +54,14 @@ impl Copies<'_> {
                 set.iter().for_each(|&row| groups[row as usize] = set[0]);
             }
             cohort.groups = Some(groups);
-            notes.push(format!(
-                "{found}, so copies count as one subject and stay together; --group none turns \
-                 this off."
-            ));
+            notes.push(stay_together(&format!("{found}, so copies")));
         } else if copied as f64 >= POINTED_OUT * rows as f64 {
-            notes.push(format!("{found}, which can flatter the figures a little."));
+            notes.push(message!("{found}, which can flatter the figures a little."));
         }
     }
 
     /// Refuses a test table that is largely copied from the rows learned from, unless `accepted`.
-    pub fn check_test(&self, cohort: &Cohort, accepted: bool) -> Result<Option<String>> {
+    pub fn check_test(&self, cohort: &Cohort, accepted: bool) -> Result<Option<Message>> {
         if cohort.test_rows.is_empty() {
             return Ok(None);
         }
@@ -84,7 +81,7 @@ impl Copies<'_> {
             "{copied} of {} equal a training row in every predictor, so they are not unseen",
             counted(rows, "row")
         );
-        let note = format!("In the test table, {found}.");
+        let note = message!("In the test table, {found}.");
         if (copied as f64) < POINTED_OUT * rows as f64 {
             Ok(None)
         } else if !is_rich() && !exceeds_chance() {
@@ -93,7 +90,10 @@ impl Copies<'_> {
         } else if accepted || copies.len() < 2 || (copied as f64) < ACTED_ON * rows as f64 {
             Ok(Some(note))
         } else {
-            Err(Error::TestTable(format!("{found}; remove them, or accept that with --group none")))
+            Err(Error::TestTable(message!(
+                "{found}; remove them, or accept that with {}",
+                Setting::Group.to("none")
+            )))
         }
     }
 
@@ -127,4 +127,10 @@ impl Copies<'_> {
             matches < CHANCE
         })
     }
+}
+
+/// The note on `rows` that were grouped unasked.
+pub(super) fn stay_together(rows: &str) -> Message {
+    let advice = advice!("; {} turns this off", Setting::Group.to("none"));
+    message!("{rows} count as one subject and stay together{}.", advice)
 }

@@ -2,9 +2,8 @@
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
+use thumbrule_evidence::Cohort;
 use thumbrule_table::{Column, Numbers, Table, Values};
-
-use super::Cohort;
 
 const BLANK: u64 = u64::MAX;
 

@@ -1,14 +1,15 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use thumbrule_table::{Column, Kind, Table};
+use thumbrule_table::{Column, Kind, Message, Setting, Table, advice, listed, message};
 
 use super::classes::{Classes, holds_classes};
+use super::conform::numbers;
+use super::copies::stay_together;
 use super::identifiers::{Identifier, identifier};
+use super::options::{DataOptions, Goal, Target};
 use super::subjects::{Sign, Suspect, suspect};
-use super::{DataOptions, Goal, Target, cohort};
-use crate::error::listed;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Which column does what, by name.
 #[derive(Debug, Default)]
@@ -20,7 +21,7 @@ pub(super) struct Roles {
     pub predictors: Vec<String>,
     pub left_out: Vec<String>,
     /// A note on a column that may name subjects, for when no rows are kept together.
-    pub doubt: Option<String>,
+    pub doubt: Option<Message>,
 }
 
 impl Roles {
@@ -28,7 +29,7 @@ impl Roles {
         table: &Table,
         options: &DataOptions,
         goal: Goal<'_>,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Message>,
     ) -> Result<Self> {
         let mut roles = Self::as_given(table, options)?;
         let kept: HashSet<&str> = options.keep.iter().map(String::as_str).collect();
@@ -78,7 +79,7 @@ impl Roles {
         let is_target = |name: &&String| Some(*name) == roles.target.as_ref();
         let second_role = roles.special().chain(&options.drop).filter(is_target).nth(1);
         match second_role {
-            Some(name) => Err(Error::Options(format!(
+            Some(name) => Err(Error::Options(message!(
                 "{name:?} is the target, so it cannot be dropped or be the group, time or weight"
             ))),
             None => Ok(roles),
@@ -86,7 +87,7 @@ impl Roles {
     }
 
     /// A dropped identifier still tells which rows belong together.
-    fn detect_group(&mut self, free: &[(&Column, Option<Identifier>)], notes: &mut Vec<String>) {
+    fn detect_group(&mut self, free: &[(&Column, Option<Identifier>)], notes: &mut Vec<Message>) {
         let candidates = free.iter().filter_map(|(column, identifier)| match (*identifier)? {
             Identifier::Repeating { subject, distinct } => {
                 Some((!subject, distinct, column.name()))
@@ -94,30 +95,28 @@ impl Roles {
             Identifier::Unique => None,
         });
         if let Some((_, distinct, name)) = candidates.min() {
-            notes.push(format!(
-                "{name:?} looks like a repeating identifier ({distinct} values), so rows that \
-                 share it count as one subject and stay together; --group none turns this off."
-            ));
+            let found = format!("{name:?} looks like a repeating identifier ({distinct} values)");
+            notes.push(stay_together(&format!("{found}, so rows that share it")));
             self.group = Some(name.to_owned());
         }
     }
 
-    fn follow(&mut self, Suspect { name, distinct, sign }: Suspect, notes: &mut Vec<String>) {
+    fn follow(&mut self, Suspect { name, distinct, sign }: Suspect, notes: &mut Vec<Message>) {
         let found = match sign {
             Sign::Blocks => format!("{name:?} runs in {distinct} blocks of rows"),
             _ => format!("The target never varies within any of the {distinct} values of {name:?}"),
         };
         if sign == Sign::Plain {
-            notes.push(format!(
-                "{found}, so rows that share one count as one subject and stay together; \
-                 --group none turns this off."
-            ));
+            notes.push(stay_together(&format!("{found}, so rows that share one")));
             self.group = Some(name.to_owned());
         } else {
-            self.doubt = Some(format!(
-                "{found}. If each is one subject, the figures flatter: name that column with \
-                 --group, or else say --group none."
-            ));
+            let advice = advice!(
+                ": name that column with {}, or else say {}",
+                Setting::Group,
+                Setting::Group.to("none")
+            );
+            self.doubt =
+                Some(message!("{found}. If each is one subject, the figures flatter{}.", advice));
         }
     }
 
@@ -126,9 +125,11 @@ impl Roles {
         match self.left_out.as_slice() {
             _ if !self.predictors.is_empty() => Ok(()),
             [] => Err(Error::Data(problem.into())),
-            names => Err(Error::Data(format!(
-                "{problem}: {} look like identifiers, dates or free text; see --keep and --category",
-                listed(names)
+            names => Err(Error::Data(message!(
+                "{problem}: {} look like identifiers, dates or free text; see {} and {}",
+                listed(names),
+                Setting::Keep,
+                Setting::Category
             ))),
         }
     }
@@ -152,25 +153,28 @@ impl Roles {
         let column = self.target.as_ref().map(|name| table.column(name)).transpose()?;
         match (column, goal) {
             (None, Goal::Any) if positive.is_none() => Ok(Target::None),
-            (None, _) => Err(Error::Options("name the column to predict with --target".into())),
+            (None, _) => {
+                Err(Error::Options(message!("name the column to predict with {}", Setting::Target)))
+            }
             (Some(_), Goal::Score(Some(classes))) => Ok(Target::Classes(classes.clone())),
             (Some(column), Goal::Any)
                 if positive.is_none()
                     && column.kind() == Kind::Number
                     && !holds_classes(column) =>
             {
-                cohort::numbers(column, "--target").map(Target::Numbers)
+                numbers(column, Setting::Target).map(Target::Numbers)
             }
             (Some(column), _) => Classes::learn(column, positive).map(Target::Classes),
         }
     }
 }
 
-fn left_out_notes(identifiers: &[String], others: &[String]) -> impl Iterator<Item = String> {
-    let note = |names: &[String], what: &str, advice: &str| {
-        (!names.is_empty()).then(|| format!("Left out as {what}: {}; {advice}.", listed(names)))
+fn left_out_notes(identifiers: &[String], others: &[String]) -> impl Iterator<Item = Message> {
+    let note = |names: &[String], what: &str, option: Setting, effect: &str| {
+        let advice = advice!("; {} {effect}", option.to_bare("COL"));
+        (!names.is_empty()).then(|| message!("Left out as {what}: {}{}.", listed(names), advice))
     };
-    note(identifiers, "identifiers or row numbers", "--keep COL uses one all the same")
+    note(identifiers, "identifiers or row numbers", Setting::Keep, "uses one all the same")
         .into_iter()
-        .chain(note(others, "free text or dates", "--category COL makes one a category"))
+        .chain(note(others, "free text or dates", Setting::Category, "makes one a category"))
 }

@@ -1,9 +1,11 @@
 use thumbrule_read::{BLANK_MEASUREMENTS, BLANKS, Censored, caseless_levels};
+use thumbrule_rules::Predicate;
 use thumbrule_rules::export::{Language, Limits, Program, Source};
 use thumbrule_table::Kind;
 
-use super::{Input, Inputs, RulesModel};
-use crate::{Error, Predicate, Result};
+use super::rules::RulesModel;
+use crate::data::{Input, Inputs};
+use crate::error::{Error, Result};
 
 impl RulesModel {
     /// The rules as code that gives the label of [`Self::predict`] on every row.
@@ -33,7 +35,7 @@ pub fn export_rule(rule: &Predicate, [yes, no]: [&str; 2], language: Language) -
 }
 
 fn written(program: &Program, language: Language) -> Result<String> {
-    program.write(language).map_err(|cause| Error::Options(cause.to_string()))
+    program.write(language).map_err(|cause| Error::Options(cause.to_string().into()))
 }
 
 impl Inputs {

@@ -1,11 +1,11 @@
 use thumbrule_rules::Findings;
-use thumbrule_table::Table;
+use thumbrule_table::{Message, Table, counted, message};
 
-use super::RulesModel;
-use crate::Result;
+use super::rules::RulesModel;
+use crate::error::Result;
 
-/// The step of a row that gets no answer.
-const UNANSWERED: u8 = u8::MAX;
+/// The step, and the class, of a row that gets no answer.
+pub const UNANSWERED: u8 = u8::MAX;
 
 /// A model's answers for the rows of a table. Only the answers are worked out in advance.
 #[derive(Debug)]
@@ -21,8 +21,15 @@ pub struct Prediction<'a> {
     classes: Vec<usize>,
 }
 
+impl RulesModel {
+    /// Answers every row of `table`, which needs only the columns of [`Self::inputs`].
+    pub fn predict(&self, table: &Table) -> Result<Prediction<'_>> {
+        Prediction::new(self, self.inputs.conform(table)?)
+    }
+}
+
 impl<'a> Prediction<'a> {
-    pub(super) fn new(model: &'a RulesModel, table: Table) -> Result<Self> {
+    fn new(model: &'a RulesModel, table: Table) -> Result<Self> {
         let answers = model.rules.iter().map(|step| step.rule.apply(&table));
         let answers = answers.collect::<Result<Vec<_>, _>>()?;
         let mut steps = vec![answers.len() as u8; table.rows()];
@@ -50,16 +57,16 @@ impl<'a> Prediction<'a> {
         self.steps.len()
     }
 
-    /// For each row, the position of the rule that decided it: one past the last rule for the
-    /// default, and 255 for no answer. With [`Self::step_classes`] this is the fastest way to
-    /// every answer.
-    pub fn steps(&self) -> &[u8] {
-        &self.steps
-    }
-
-    /// The class that each rule names, and then the default's.
-    pub fn step_classes(&self) -> &[usize] {
-        &self.classes
+    /// Every row's class by its number in `order`, or [`UNANSWERED`].
+    pub(super) fn classes(&self, order: &[u8]) -> Vec<u8> {
+        let mut classes = vec![UNANSWERED; self.rows()];
+        // A pass for each step vectorises, where a look-up for each row would not.
+        for (step, &class) in (0..).zip(&self.classes) {
+            for (own, &decider) in classes.iter_mut().zip(&self.steps) {
+                *own = if decider == step { order[class] } else { *own };
+            }
+        }
+        classes
     }
 
     /// One row's class, as a position in the model's labels; `None` for no answer.
@@ -122,10 +129,19 @@ impl<'a> Prediction<'a> {
         why
     }
 
-    /// What the user should know: levels that training never saw.
-    pub fn notes(&self) -> Vec<String> {
+    /// What the user should know.
+    pub fn notes(&self) -> Vec<Message> {
+        self.unseen_levels().into_iter().chain(blank_note(&self.depends_on_blank())).collect()
+    }
+
+    pub(crate) fn unseen_levels(&self) -> Vec<Message> {
         self.model.inputs.unseen_levels(&self.table)
     }
+}
+
+pub(super) fn blank_note(depends: &[bool]) -> Option<Message> {
+    let rows = depends.iter().filter(|&&depends| depends).count();
+    (rows > 0).then(|| message!("In {} the answer depends on a blank.", counted(rows, "row")))
 }
 
 fn add_list<'a>(text: &mut String, heading: &str, items: impl Iterator<Item = &'a str>) {

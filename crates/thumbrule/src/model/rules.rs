@@ -1,11 +1,8 @@
 use serde::{Deserialize, Serialize};
 use thumbrule_rules::{Metric, Predicate};
 use thumbrule_search::MAX_CONDITIONS;
-use thumbrule_table::Table;
 
-use super::{Inputs, Prediction};
-use crate::Result;
-use crate::data::Classes;
+use crate::data::{Classes, Inputs};
 
 /// Rules that are tried in order. The first that holds names the class.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,11 +55,6 @@ pub struct AnswerPattern {
 }
 
 impl RulesModel {
-    /// Answers every row of `table`, which needs only the columns of [`Self::inputs`].
-    pub fn predict(&self, table: &Table) -> Result<Prediction<'_>> {
-        Prediction::new(self, self.inputs.conform(table)?)
-    }
-
     /// The position of `label` among the classes.
     pub fn class_of(&self, label: &str) -> Option<usize> {
         self.classes.labels.iter().position(|class| class == label)

@@ -6,15 +6,19 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
+use thumbrule_evidence::Skill;
 use thumbrule_patterns::{
     Branch, Contrast, Value, commonest, contrasts, level_shares, typical_values,
 };
-use thumbrule_table::{Categories, Column, Table, Values};
+use thumbrule_table::{Categories, Column, Message, Table, Values};
 
-use super::held_out::answer;
-use super::{PatternsOptions, TreeModel, TreeScore};
+use super::learner::answer;
+use super::model::TreeModel;
+use super::options::PatternsOptions;
+use crate::VERSION;
 use crate::data::DataSummary;
-use crate::{Result, VERSION, with_threads};
+use crate::error::Result;
+use crate::pool::with_threads;
 
 const TELLING_COLUMNS: usize = 3;
 /// A wider table's patterns give values for this many of the most telling columns.
@@ -45,15 +49,15 @@ pub struct PatternsResult {
     /// The top of the tree.
     pub tree: Branching,
     /// How trees like this one did on unseen rows.
-    pub performance: Option<TreeScore>,
+    pub performance: Option<Skill>,
     /// The data behind the result, unless it began with a saved tree.
     pub data: Option<DataSummary>,
-    /// The options behind it, if it comes from [`find_patterns`](super::find_patterns).
+    /// The options behind it, if it comes from [`find_patterns`](crate::find_patterns).
     pub options: Option<PatternsOptions>,
     /// The version of thumbrule that made it.
     pub version: String,
     /// What the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     /// Each row learned, with its position in `patterns`. Rows count from 0 here.
     #[serde(skip)]
     pub row_patterns: Vec<(u32, usize)>,
@@ -191,7 +195,7 @@ pub(super) fn describe(model: &TreeModel, sources: &[u32]) -> Result<PatternsRes
         options: None,
         version: VERSION.to_owned(),
         notes: Vec::new(),
-        row_patterns: sources.iter().copied().zip(model.ranking()?.pattern_of.clone()).collect(),
+        row_patterns: sources.iter().copied().zip(model.membership()?.pattern_of.clone()).collect(),
     })
 }
 

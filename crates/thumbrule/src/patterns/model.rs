@@ -4,12 +4,16 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use thumbrule_patterns::{Branch, Target as Known, Tree};
-use thumbrule_table::{Categories, Kind, Monitor, Silent, Table, counted};
+use thumbrule_table::{
+    Categories, Kind, Message, Monitor, Setting, Silent, Table, counted, message,
+};
 
+use super::learner::in_table_order;
+use super::options::{PatternsOptions, check_finite, prepare};
 use super::stored::Batches;
-use super::{PatternsOptions, check_finite, in_table_order, prepare};
-use crate::data::{Classes, Dataset, Goal, Target, conformed, numbers};
-use crate::{DataOptions, Error, Input, Inputs, Result, with_threads};
+use crate::data::{Classes, DataOptions, Dataset, Input, Inputs, Target, conformed, numbers};
+use crate::error::{Error, Result};
+use crate::pool::with_threads;
 
 /// A tree that can predict and learn more rows. It holds its training rows, and so does its file.
 /// The file holds nothing else that is learned: the tree is grown again from them when needed.
@@ -26,7 +30,7 @@ pub struct TreeModel {
     #[serde(skip)]
     tree: Cache<Tree>,
     #[serde(skip)]
-    ranking: Cache<Ranking>,
+    membership: Cache<Membership>,
 }
 
 /// The target of each training row.
@@ -75,7 +79,7 @@ impl<T> fmt::Debug for Cache<T> {
 }
 
 /// The patterns by size, as prediction needs them.
-pub(super) struct Ranking {
+pub(super) struct Membership {
     /// Each training row's pattern.
     pub pattern_of: Vec<usize>,
     /// Each pattern's rows.
@@ -86,7 +90,7 @@ impl TreeModel {
     /// Learns the rows of `table` in order, with no validation and no description.
     pub fn fit(table: &Table, options: &PatternsOptions, monitor: &dyn Monitor) -> Result<Self> {
         with_threads(options.threads, || {
-            let dataset = prepare(table, None, &options.data, Goal::Any)?;
+            let dataset = prepare(table, None, &options.data)?;
             Self::of_dataset(&dataset, &dataset.predictors, &options.data, monitor)
         })
     }
@@ -110,7 +114,7 @@ impl TreeModel {
         };
         Ok(Self {
             target: options.target.clone(),
-            inputs: Inputs::new(dataset, names, options)?,
+            inputs: dataset.inputs(names, options)?,
             outcomes,
             scale_rows: rows.len(),
             tree: Cache(Box::new(Tree::grow(&table, &rows, monitor)?).into()),
@@ -119,18 +123,18 @@ impl TreeModel {
             } else {
                 table
             }),
-            ranking: Cache::default(),
+            membership: Cache::default(),
         })
     }
 
     /// Learns more rows, as if they had followed the first in one pass on the same scale. New
     /// levels and classes are welcome. Returns what the user should know; an error adds no row.
-    pub fn extend(&mut self, table: &Table, threads: Option<usize>) -> Result<Vec<String>> {
+    pub fn extend(&mut self, table: &Table, threads: Option<usize>) -> Result<Vec<Message>> {
         with_threads(threads, || Ok(self.add_rows(table)?.1))
     }
 
     /// Also returns the rows of `table` that were learned: those with a target.
-    pub(super) fn add_rows(&mut self, table: &Table) -> Result<(Vec<u32>, Vec<String>)> {
+    pub(super) fn add_rows(&mut self, table: &Table) -> Result<(Vec<u32>, Vec<Message>)> {
         let (rows, outcomes) = self.read_outcomes(table)?;
         if rows.is_empty() {
             return Err(Error::Data("the table has no rows to add, or none with a target".into()));
@@ -147,7 +151,7 @@ impl TreeModel {
             }
         }
         self.training.push(batch)?;
-        self.ranking = Cache::default();
+        self.membership = Cache::default();
         match (&mut self.outcomes, outcomes) {
             (Outcomes::Numbers(values), Outcomes::Numbers(more)) => values.extend(more),
             (
@@ -160,7 +164,7 @@ impl TreeModel {
             _ => {}
         }
         let lost = table.rows() - rows.len();
-        let note = format!("Left out {} with a blank target.", counted(lost, "row"));
+        let note = message!("Left out {} with a blank target.", counted(lost, "row"));
         Ok((rows, Vec::from_iter((lost > 0).then_some(note))))
     }
 
@@ -174,7 +178,7 @@ impl TreeModel {
             rows.retain(|&row| codes[row as usize] != Categories::BLANK);
             Outcomes::Classes { classes, codes: picked(&codes, &rows) }
         } else {
-            let values = numbers(&conformed(column, Kind::Number, &[])?, "--target")?;
+            let values = numbers(&conformed(column, Kind::Number, &[])?, Setting::Target)?;
             check_finite(&values)?;
             rows.retain(|&row| !values[row as usize].is_nan());
             Outcomes::Numbers(picked(&values, &rows))
@@ -238,14 +242,14 @@ impl TreeModel {
         Ok(patterns)
     }
 
-    pub(super) fn ranking(&self) -> Result<&Ranking> {
-        self.ranking.get(|| {
+    pub(super) fn membership(&self) -> Result<&Membership> {
+        self.membership.get(|| {
             let members: Vec<_> = self.patterns()?.iter().map(|one| one.rows().to_vec()).collect();
             let mut pattern_of = vec![0; self.rows()];
             for (pattern, rows) in members.iter().enumerate() {
                 rows.iter().for_each(|&row| pattern_of[row as usize] = pattern);
             }
-            Ok(Ranking { pattern_of, members })
+            Ok(Membership { pattern_of, members })
         })
     }
 

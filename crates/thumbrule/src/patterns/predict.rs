@@ -1,9 +1,10 @@
 use thumbrule_patterns::{Target as Known, Value, typical_values};
-use thumbrule_table::{Column, Kind, Table};
+use thumbrule_table::{Column, Kind, Message, Table};
 
-use super::TreeModel;
-use super::held_out::{answer, leaf_answers};
-use crate::{Result, with_threads};
+use super::learner::{answer, leaf_answers};
+use super::model::TreeModel;
+use crate::error::Result;
+use crate::pool::with_threads;
 
 /// A tree's answers, with one entry for each row of a table.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +22,7 @@ pub struct TreePrediction {
     /// With a numeric target, the answer; otherwise empty.
     pub numbers: Vec<f64>,
     /// What the user should know: levels that training never saw.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl TreeModel {
@@ -30,19 +31,19 @@ impl TreeModel {
         with_threads(threads, || {
             let table = self.inputs.conform(table)?;
             let rows: Vec<u32> = (0..table.rows() as u32).collect();
-            let (places, ranking) = (self.tree()?.locate(&table, &rows)?, self.ranking()?);
+            let (places, membership) = (self.tree()?.locate(&table, &rows)?, self.membership()?);
             let answers = |known| leaf_answers(&places, |leaf| answer(known, leaf.iter().copied()));
             let (classes, numbers) = match self.known() {
                 Some(known @ Known::Classes(_)) => (answers(known), Vec::new()),
                 known => (Vec::new(), known.map(answers).unwrap_or_default()),
             };
-            let patterns = places.iter().map(|place| ranking.pattern_of[place.leaf[0] as usize]);
+            let patterns = places.iter().map(|place| membership.pattern_of[place.leaf[0] as usize]);
             let mut blanks = vec![0; table.rows()];
             for column in table.columns() {
                 (0..table.rows()).for_each(|row| blanks[row] += usize::from(column.is_blank(row)));
             }
             Ok(TreePrediction {
-                pattern_rows: patterns.clone().map(|at| ranking.members[at].len()).collect(),
+                pattern_rows: patterns.clone().map(|at| membership.members[at].len()).collect(),
                 patterns: patterns.collect(),
                 unfamiliar: places.iter().map(|place| place.unfamiliar).collect(),
                 blanks,
@@ -55,7 +56,7 @@ impl TreeModel {
 
     /// Each training row's pattern, as a position in the list of patterns.
     pub fn row_patterns(&self, threads: Option<usize>) -> Result<&[usize]> {
-        with_threads(threads, || Ok(self.ranking()?.pattern_of.as_slice()))
+        with_threads(threads, || Ok(self.membership()?.pattern_of.as_slice()))
     }
 
     /// For each pattern, each class's share of its rows, with one more row spread evenly over the
@@ -69,13 +70,13 @@ impl TreeModel {
             rows.iter().for_each(|&row| counts[codes[row as usize] as usize] += 1.0);
             counts.into_iter().map(|count| count / (rows.len() + 1) as f64).collect()
         };
-        with_threads(threads, || Ok(self.ranking()?.members.iter().map(shares).collect()))
+        with_threads(threads, || Ok(self.membership()?.members.iter().map(shares).collect()))
     }
 
     /// A row for each pattern, with its mean or commonest level in every column.
     pub fn centres(&self, threads: Option<usize>) -> Result<Table> {
         with_threads(threads, || {
-            let sets: Vec<&[u32]> = self.ranking()?.members.iter().map(Vec::as_slice).collect();
+            let sets: Vec<&[u32]> = self.membership()?.members.iter().map(Vec::as_slice).collect();
             let centre = |column: &Column| {
                 let values = typical_values(column, &sets).into_iter().map(|(value, _)| value);
                 if column.kind() == Kind::Number {

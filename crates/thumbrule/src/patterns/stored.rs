@@ -5,8 +5,8 @@ use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use thumbrule_table::{Categories, Column, Numbers, Table, Values};
 
-use crate::Result;
 use crate::data::stacked;
+use crate::error::Result;
 
 /// Tables to be read one below the other. Each is over twice as long as the next, so that adding
 /// many small batches copies a row only a few times.

@@ -1,22 +1,39 @@
-//! One search: everything that is learned for one class from one split.
+//! One search: everything that is learned for one class from some rows.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use thumbrule_rules::{Counts, Derived, Predicate};
-use thumbrule_search::best_derived;
-use thumbrule_search::{Found, Plan, Problem, ScoredRule, Search, SearchOptions, Shard};
+use thumbrule_search::{
+    Found, Plan, Problem, ScoredRule, Search, SearchOptions, Shard, SizeRules, best_derived,
+};
 use thumbrule_table::Monitor;
 
-use super::{Split, Strategy, Study, leaks};
-use crate::Result;
+use super::applied::Applied;
+use super::leaks;
+use super::options::RulesOptions;
+use crate::data::Dataset;
+use crate::error::Result;
 
-/// Core-seconds that `auto` may plan for the final fits together.
-const FINAL_BUDGET: f64 = 24.0;
-/// The same for all folds, and again for all shuffles, as a share of the final budget.
-const OTHER_SHARE: f64 = 0.25;
-/// The share of a time limit that takes the place of the final budget.
-const LIMIT_SHARE: f64 = 0.7;
+/// The rows and outcomes that one search learns from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Split {
+    /// All rows: the final fit.
+    All,
+    /// The training rows of this one of the folds.
+    Fold(usize),
+    /// All rows, with the outcomes of this shuffle. Number 0 keeps the real outcomes, so that
+    /// the shuffles are compared with a search of the same effort.
+    Shuffle(usize),
+}
+
+impl Split {
+    /// What it searches for. Only the final fit needs more than its best rules.
+    pub(super) fn search_options(self, options: &SearchOptions) -> SearchOptions {
+        SearchOptions { top: if self == Self::All { options.top } else { 1 }, ..options.clone() }
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Fit {
@@ -25,9 +42,10 @@ pub(super) struct Fit {
     /// The user's derived columns, and those found on this split's rows.
     pub derived: Vec<Derived>,
     pub found: Found,
-    /// Whether the plan goes beyond what the quick search proved.
-    pub needs_proof: bool,
-    pub planned_seconds: f64,
+    /// The best rule of 1, 2, … conditions, where there is one. A shuffle needs none.
+    pub best: Vec<Option<Applied>>,
+    /// Estimated core-seconds of the proof that is planned, if the quick search left one to do.
+    pub proof_seconds: Option<f64>,
     exact_up_to: usize,
     /// For the final fit only.
     pub scope: Scope,
@@ -48,58 +66,8 @@ pub(super) struct Scope {
 }
 
 impl Fit {
-    pub fn quick(study: &Study, split: Split, class: usize, monitor: &dyn Monitor) -> Result<Self> {
-        let lesson = Lesson::new(study, split, class);
-        let mut derived = study.derived.clone();
-        derived.extend(lesson.automatic_columns(monitor));
-        let search = lesson.prepare(&derived)?;
-        let found = search.run(Plan::QUICK, None, monitor);
-        let sizes = 1..=study.options.search.max_conditions;
-        let each: Vec<f64> = found.sizes.iter().map(|list| search.exact_seconds(list)).collect();
-        let seconds = |up_to: usize| each[..up_to].iter().sum::<f64>();
-        let budget = budget(study, split)?;
-        let exact_up_to = sizes.clone().take_while(|&size| seconds(size) <= budget).count();
-        let mut scope = Scope::default();
-        if split == Split::All {
-            let singles: Vec<_> = search.singles().collect();
-            scope = Scope {
-                conditions: search.conditions(),
-                rule_counts: sizes.clone().map(|size| search.rule_count(size)).collect(),
-                exact_seconds: seconds(*sizes.end()),
-                singles: singles.iter().filter_map(|(_, counts)| plot_point(counts)).collect(),
-                leaks: leaks::near_copies(
-                    &study.dataset,
-                    &lesson.columns,
-                    &lesson.events,
-                    &singles,
-                ),
-            };
-        }
-        let needs_proof = found.sizes.iter().any(|list| list.size <= exact_up_to && !list.proven);
-        let planned_seconds = seconds(exact_up_to);
-        Ok(Self { split, class, derived, found, needs_proof, planned_seconds, exact_up_to, scope })
-    }
-
-    pub fn prove(
-        &mut self,
-        study: &Study,
-        shard: Option<Shard>,
-        monitor: &dyn Monitor,
-    ) -> Result<()> {
-        let search = Lesson::new(study, self.split, self.class).prepare(&self.derived)?;
-        let plan = Plan { exact_up_to: self.exact_up_to, shard };
-        self.found = search.run(plan, Some(&self.found), monitor);
-        Ok(())
-    }
-
     pub fn predicate(&self, scored: &ScoredRule) -> Predicate {
         Predicate::new(scored.rule.clone(), &self.derived)
-    }
-
-    /// The best rule of 1, 2, … conditions, where there is one.
-    pub fn best_of_each_size(&self) -> impl Iterator<Item = Option<(Predicate, &ScoredRule)>> {
-        let best = self.found.sizes.iter().map(|list| list.rules.first());
-        best.map(|best| best.map(|scored| (self.predicate(scored), scored)))
     }
 
     /// The size up to which every list is proven.
@@ -108,71 +76,76 @@ impl Fit {
     }
 }
 
-/// What `split` searches for. Only the final fit needs more than its best rules.
-pub(super) fn search_options(options: &SearchOptions, split: Split) -> SearchOptions {
-    SearchOptions { top: if split == Split::All { options.top } else { 1 }, ..options.clone() }
-}
-
-/// The core-seconds that one fit of `split` may plan to spend on proofs.
-fn budget(study: &Study, split: Split) -> Result<f64> {
-    let options = &study.options;
-    let all = match options.strategy {
-        Strategy::Quick => return Ok(-1.0),
-        Strategy::Exact => return Ok(f64::INFINITY),
-        Strategy::Auto => options.time_limit.map_or(FINAL_BUDGET, |limit| limit * LIMIT_SHARE),
-    };
-    let share = match split {
-        Split::All => 1.0,
-        Split::Fold(_) => OTHER_SHARE / study.folds.len() as f64,
-        Split::Shuffle(_) => OTHER_SHARE / (options.shuffles + 1) as f64,
-    };
-    Ok(all * share / study.dataset.classes()?.with_rules().len() as f64)
-}
-
-fn plot_point(counts: &Counts) -> Option<[u8; 2]> {
-    let point = [counts.sensitivity()?, counts.precision()?];
-    Some(point.map(|share| (share * 100.0).round() as u8))
-}
-
 /// The rows, columns and outcomes of one fit.
-struct Lesson<'a> {
-    study: &'a Study,
-    split: Split,
-    columns: Vec<usize>,
-    events: Vec<bool>,
+pub(super) struct Lesson<'a> {
+    pub dataset: &'a Dataset,
+    pub options: &'a RulesOptions,
+    pub split: Split,
+    pub class: usize,
+    pub rows: &'a [u32],
+    pub columns: Vec<usize>,
+    pub events: Vec<bool>,
 }
 
-impl<'a> Lesson<'a> {
-    fn new(study: &'a Study, split: Split, class: usize) -> Self {
-        let dataset = &study.dataset;
-        let mut columns = dataset.predictors.clone();
-        if let Some((_, shortlist)) = study.shortlists.iter().find(|(of, _)| *of == split) {
-            let shortlist: BTreeSet<&usize> = shortlist.iter().collect();
-            let required = &study.options.search.required;
-            let is_required =
-                |at: usize| required.iter().any(|name| name == dataset.table.columns()[at].name());
-            columns.retain(|at| shortlist.contains(at) || is_required(*at));
+impl Lesson<'_> {
+    /// The quick search, with a plan to prove the sizes that fit `budget` core-seconds.
+    pub fn quick(&self, own: &[Derived], budget: f64, monitor: &dyn Monitor) -> Result<Fit> {
+        let derived = [own, &self.automatic_columns(own, monitor)].concat();
+        let search = self.prepare(&derived)?;
+        let found = search.run(Plan::QUICK, None, monitor);
+        let each: Vec<f64> = found.sizes.iter().map(|list| search.exact_seconds(list)).collect();
+        let seconds = |up_to: usize| each[..up_to].iter().sum::<f64>();
+        let exact_up_to = (1..=each.len()).take_while(|&size| seconds(size) <= budget).count();
+        let is_open = found.sizes.iter().any(|list| list.size <= exact_up_to && !list.proven);
+        let mut scope = Scope::default();
+        if self.split == Split::All {
+            let singles: Vec<_> = search.singles().collect();
+            scope = Scope {
+                conditions: search.conditions(),
+                rule_counts: (1..=each.len()).map(|size| search.rule_count(size)).collect(),
+                exact_seconds: seconds(each.len()),
+                singles: singles.iter().filter_map(|(_, counts)| plot_point(counts)).collect(),
+                leaks: leaks::near_copies(self.dataset, &self.columns, &self.events, &singles),
+            };
         }
-        let events = study.classes(split).iter().map(|&of| of as usize == class).collect();
-        Self { study, split, columns, events }
+        let (split, class, best) = (self.split, self.class, self.best(&found, &derived)?);
+        let proof_seconds = is_open.then(|| seconds(exact_up_to));
+        Ok(Fit { split, class, derived, found, best, proof_seconds, exact_up_to, scope })
+    }
+
+    /// The proof that `fit` plans, or one shard of it.
+    pub fn prove(&self, fit: &mut Fit, shard: Option<Shard>, monitor: &dyn Monitor) -> Result<()> {
+        let plan = Plan { exact_up_to: fit.exact_up_to, shard };
+        fit.found = self.prepare(&fit.derived)?.run(plan, Some(&fit.found), monitor);
+        fit.best = self.best(&fit.found, &fit.derived)?;
+        Ok(())
+    }
+
+    fn best(&self, found: &Found, derived: &[Derived]) -> Result<Vec<Option<Applied>>> {
+        let (asked, missing) = (self.options.question(self.class), self.options.search.missing);
+        let best = |list: &SizeRules| {
+            let scored = list.rules.first()?;
+            let rule = Predicate::new(scored.rule.clone(), derived);
+            match self.split {
+                Split::All => Some(Applied::for_model(rule, asked, self.dataset, missing)),
+                Split::Fold(_) => Some(Applied::new(rule, scored.counts, self.dataset, missing)),
+                Split::Shuffle(_) => None,
+            }
+        };
+        found.sizes.iter().map(|list| best(list).transpose()).collect()
     }
 
     fn problem(&self) -> Problem<'_> {
-        let dataset = &self.study.dataset;
-        Problem {
-            table: &dataset.table,
-            columns: &self.columns,
-            rows: self.study.rows(self.split),
-            events: &self.events,
-            weights: dataset.cohort.weights.as_deref(),
-        }
+        let Self { dataset, rows, columns, events, .. } = self;
+        let weights = dataset.cohort.weights.as_deref();
+        Problem { table: &dataset.table, columns, rows, events, weights }
     }
 
-    fn automatic_columns(&self, monitor: &dyn Monitor) -> Vec<Derived> {
-        if !self.study.options.derives_automatically() {
+    fn automatic_columns(&self, own: &[Derived], monitor: &dyn Monitor) -> Vec<Derived> {
+        if !self.options.derives_automatically() {
             return Vec::new();
         }
-        let (problem, search) = (self.problem(), &self.study.options.search);
+        let (problem, search) = (self.problem(), &self.options.search);
         // Arithmetic would be a way round a fixed direction or the user's own cuts.
         let is_free = |&at: &usize| {
             let name = problem.table.columns()[at].name();
@@ -182,10 +155,7 @@ impl<'a> Lesson<'a> {
         let mut found =
             best_derived(&Problem { columns: &columns, ..problem }, search.metric, monitor);
         let is_own = |new: &Derived| {
-            self.study
-                .derived
-                .iter()
-                .any(|own| own.expression == new.expression || own.name == new.name)
+            own.iter().any(|own| own.expression == new.expression || own.name == new.name)
         };
         found.retain(|new| !is_own(new));
         found
@@ -193,7 +163,7 @@ impl<'a> Lesson<'a> {
 
     fn prepare(&self, derived: &[Derived]) -> Result<Search> {
         let problem = self.problem();
-        let mut options = search_options(&self.study.options.search, self.split);
+        let mut options = self.split.search_options(&self.options.search);
         let (mut table, mut columns) = (problem.table.clone(), self.columns.clone());
         for column in derived {
             let sources = column.expression.columns().into_iter().map(str::to_owned).collect();
@@ -209,4 +179,9 @@ impl<'a> Lesson<'a> {
             &options,
         )?)
     }
+}
+
+fn plot_point(counts: &Counts) -> Option<[u8; 2]> {
+    let point = [counts.sensitivity()?, counts.precision()?];
+    Some(point.map(|share| (share * 100.0).round() as u8))
 }

@@ -1,8 +1,10 @@
 use serde::{Deserialize, Serialize};
+use thumbrule_evidence::{MAX_SPLITS, Question, ValidationOptions};
 use thumbrule_search::SearchOptions;
+use thumbrule_table::{Setting, message};
 
-use crate::validation::MAX_SPLITS;
-use crate::{DataOptions, Error, Result, ValidationOptions};
+use crate::data::DataOptions;
+use crate::error::{Error, Result};
 
 /// How much of the search is proven.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,8 +47,7 @@ pub struct RulesOptions {
 impl RulesOptions {
     /// The defaults, for predicting the column `target`.
     pub fn for_target(target: impl Into<String>) -> Self {
-        let data = DataOptions { target: Some(target.into()), ..DataOptions::default() };
-        Self { data, ..Self::default() }
+        Self { data: DataOptions::for_target(target), ..Self::default() }
     }
 
     /// Refuses values out of range. What depends on the table is checked when it is known.
@@ -54,12 +55,22 @@ impl RulesOptions {
         self.validation.check()?;
         self.search.check()?;
         if self.shuffles > MAX_SPLITS {
-            return Err(Error::Options(format!("--shuffles can be at most {MAX_SPLITS}")));
+            return Err(Error::Options(message!(
+                "{} can be at most {MAX_SPLITS}",
+                Setting::Shuffles
+            )));
         }
         if self.time_limit.is_some_and(|seconds| !(seconds > 0.0 && seconds.is_finite())) {
-            return Err(Error::Options("--time-limit must be a number of seconds above 0".into()));
+            return Err(Error::Options(message!(
+                "{} must be a number of seconds above 0",
+                Setting::TimeLimit
+            )));
         }
         Ok(())
+    }
+
+    pub(super) fn question(&self, event: usize) -> Question {
+        Question { event, metric: self.search.metric }
     }
 
     pub(super) fn derives_automatically(&self) -> bool {

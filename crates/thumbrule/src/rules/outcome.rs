@@ -2,144 +2,98 @@
 
 use std::collections::BTreeMap;
 
-use thumbrule_rules::Metric;
+use thumbrule_evidence::{
+    Answers, Candidate, Change, Cohort, Contest, Fold, Question, Shuffled, Verdict,
+};
 use thumbrule_search::{ScoredRule, SizeRules};
 
-use super::fit::Fit;
-use super::trial::{Choice, Choices, Trial, by_repeat};
-use super::work::{Setting, Work, damaged};
-use super::{
-    Comparison, Outcome, Recurrence, RuleSummary, SearchSummary, Shuffled, SizeResult, Split,
-    SplitScore,
+use super::applied::Applied;
+use super::fit::{Fit, Split};
+use super::notes::why_no_rule;
+use super::options::RulesOptions;
+use super::result::{
+    Comparison, Outcome, Recurrence, RuleSummary, SearchSummary, SizeResult, Stop,
 };
-use crate::validation::Fold;
-use crate::{Performance, Result};
+use crate::data::Classes;
 
 /// How many alternatives are named.
 const ALTERNATIVES: usize = 3;
 /// How far below the best an alternative may score, as a share of the best's lead on the baseline.
 const NEARLY: f64 = 0.1;
 
-type Answers = Vec<Vec<(u32, Option<bool>)>>;
-
 /// One class's fits, with the sizes chosen.
-pub(super) struct Judged<'a> {
+pub(super) struct ClassFits<'a> {
     pub fit: &'a Fit,
-    pub trials: Vec<Trial<'a>>,
-    setting: &'a Setting,
-    folds: &'a [Fold],
+    pub contest: Contest<'a, Applied>,
+    cohort: &'a Cohort,
+    options: &'a RulesOptions,
+    asked: Question,
     fold_fits: Vec<&'a Fit>,
     shuffle_fits: Vec<&'a Fit>,
-    choices: Choices<'a>,
-    /// The recommended size; 0 without any rule.
-    size: usize,
 }
 
-impl<'a> Judged<'a> {
+impl<'a> ClassFits<'a> {
+    /// The final `fit`, with those of `fits` that are for its class.
     pub fn new(
-        work: &'a Work,
-        setting: &'a Setting,
-        folds: &'a [Fold],
-        class: usize,
-    ) -> Result<Self> {
-        let fits = |wanted: fn(Split) -> bool| -> Vec<&Fit> {
-            work.fits.iter().filter(|fit| fit.class == class && wanted(fit.split)).collect()
-        };
-        let fit = *fits(|split| split == Split::All).first().ok_or_else(damaged)?;
-        let fold_fits = fits(|split| matches!(split, Split::Fold(_)));
-        let shuffle_fits = fits(|split| matches!(split, Split::Shuffle(_)));
-        let trials = Trial::all(work, setting, folds, &fold_fits)?;
-        let choices = Choices::new(work, setting, fit, &setting.cohort.rows)?;
-        let (metric, repeats) = (setting.options.search.metric, setting.options.validation.repeats);
-        let size = choices.recommend(metric, &trials.iter().collect::<Vec<_>>(), repeats);
-        Ok(Self { fit, trials, setting, folds, fold_fits, shuffle_fits, choices, size })
+        fit: &'a Fit,
+        fits: &'a [Fit],
+        (cohort, folds): (&'a Cohort, &'a [Fold]),
+        options: &'a RulesOptions,
+    ) -> Self {
+        let others =
+            fits.iter().filter(|other| other.class == fit.class && other.split != Split::All);
+        let (mut fold_fits, shuffle_fits): (Vec<&Fit>, _) =
+            others.partition(|other| matches!(other.split, Split::Fold(_)));
+        fold_fits.truncate(folds.len());
+        let (asked, in_folds) =
+            (options.question(fit.class), fold_fits.iter().map(|of| &of.best[..]));
+        let contest = Contest::new((cohort, folds), asked, &fit.best, in_folds);
+        Self { fit, contest, cohort, options, asked, fold_fits, shuffle_fits }
     }
 
-    pub fn chosen(&self) -> &Choice<'a> {
-        self.choices.of_size(self.size)
-    }
-
-    fn metric(&self) -> Metric {
-        self.setting.options.search.metric
-    }
-
-    pub fn outcome(&self) -> Outcome {
-        let Setting { cohort, classes, options, .. } = self.setting;
-        let (class, constant) = (self.fit.class, self.choices.of_size(0).training);
-        let sizes: Vec<SizeResult> =
-            self.fit.found.sizes.iter().map(|list| self.size(list)).collect();
-        let best =
-            sizes.iter().find(|list| list.size == self.size).map_or(&[][..], |list| &list.rules);
-        let unseen = self.unseen_answers();
-        let performance = unseen.as_ref().map(|answers| match cohort.test_rows.len() {
-            0 => self.cross_validated(answers, self.size),
-            _ => self.performance(answers),
-        });
-        let baseline = self.metric().score(&constant);
+    pub fn outcome(&self, classes: &Classes, typed: &[Applied], stop: Option<Stop>) -> Outcome {
+        let Self { fit, contest, options, asked, .. } = self;
+        let sizes: Vec<SizeResult> = fit.found.sizes.iter().map(|list| self.size(list)).collect();
+        let best = contest.place().map_or(&[][..], |place| &sizes[place].rules);
+        let unseen = contest.unseen_answers();
+        let performance = unseen.as_ref().map(|answers| contest.headline(answers));
+        let baseline = asked.metric.score(&contest.constant());
+        let (proven, conditions) = (sizes.iter().all(|list| list.proven), fit.scope.conditions);
         Outcome {
-            positive: classes.labels[class].clone(),
-            event: classes.describe(options.data.target.as_deref().unwrap_or_default(), class),
-            events: cohort.rows.iter().filter(|&&row| cohort.class(row) == class).count(),
+            positive: classes.labels[fit.class].clone(),
+            event: classes.describe(options.data.target.as_deref().unwrap_or_default(), fit.class),
+            events: self.cohort.rows_of(fit.class),
             baseline,
-            baseline_says_yes: self.metric().prefers_yes(&constant),
-            proven: sizes.iter().all(|list| list.proven),
-            conditions: self.fit.scope.conditions,
+            baseline_says_yes: asked.metric.prefers_yes(&contest.constant()),
+            proven,
+            conditions,
             recommended: best.first().cloned(),
+            reason: best.is_empty().then(|| why_no_rule(&options.search, proven, conditions, stop)),
             held_out: performance.as_ref().map(|performance| performance.score),
+            verdict: performance.as_ref().map_or(Verdict::NotTested, |unseen| unseen.verdict),
+            verdict_at_best: asked.verdict_at_best(&contest.chosen().training),
             performance,
             alternatives: alternatives(best, baseline),
             recurrence: self.recurrence(),
             shuffled: self.shuffled(baseline),
-            compared: self.compared(unseen.as_ref()),
+            compared: typed.iter().map(|typed| self.compared(typed, unseen.as_ref())).collect(),
             search: self.search(),
-            singles: self.fit.scope.singles.iter().copied().collect(),
+            singles: fit.scope.singles.iter().copied().collect(),
             sizes,
         }
     }
 
-    fn performance(&self, answers: &Answers) -> Performance {
-        Performance::new(&self.setting.cohort, self.fit.class, self.metric(), answers)
-    }
-
-    fn cross_validated(&self, answers: &Answers, size: usize) -> Performance {
-        let (cohort, refit) = (&self.setting.cohort, |row| self.choices.of_size(size).answer(row));
-        Performance::cross_validated(cohort, self.fit.class, self.metric(), answers, refit)
-    }
-
-    /// The answers behind the headline figure.
-    fn unseen_answers(&self) -> Option<Answers> {
-        match self.setting.cohort.test_rows.as_slice() {
-            [] => self.out_of_fold(|trial| trial.size),
-            test_rows => Some(vec![self.chosen().answers(test_rows)]),
-        }
-    }
-
-    fn out_of_fold(&self, size: impl Fn(&Trial<'_>) -> usize) -> Option<Answers> {
-        let answers =
-            |trial: &Trial<'_>| trial.choices.of_size(size(trial)).answers(&trial.fold.test);
-        (!self.trials.is_empty()).then(|| by_repeat(self.folds, |fold| answers(&self.trials[fold])))
-    }
-
     fn size(&self, list: &SizeRules) -> SizeResult {
-        let summary = |scored: &ScoredRule| {
-            RuleSummary::new(
-                self.fit.predicate(scored),
-                scored.score,
-                scored.counts,
-                scored.coverage,
-            )
+        let summary = |of: &ScoredRule| {
+            RuleSummary::new(self.fit.predicate(of), of.score, of.counts, of.coverage)
         };
-        let splits: Vec<SplitScore> =
-            self.trials.iter().map(|trial| trial.split_score(self.metric(), list.size)).collect();
-        let gaps =
-            splits.iter().map(|split| ((split.training - split.held_out) / split.training).abs());
+        let splits = self.contest.splits_at(list.size - 1);
+        let gaps = splits.iter().map(|of| ((of.training - of.held_out) / of.training).abs());
         let gaps: Vec<f64> = gaps.filter(|gap| gap.is_finite()).collect();
         SizeResult {
             size: list.size,
             proven: list.proven,
-            held_out: self
-                .out_of_fold(|_| list.size)
-                .map(|answers| self.cross_validated(&answers, list.size).score),
+            held_out: self.contest.held_out_at(list.size - 1).map(|unseen| unseen.score),
             stability: (!gaps.is_empty()).then(|| gaps.iter().sum::<f64>() / gaps.len() as f64),
             splits,
             rules: list.rules.iter().map(summary).collect(),
@@ -147,16 +101,14 @@ impl<'a> Judged<'a> {
     }
 
     fn recurrence(&self) -> Vec<Recurrence> {
-        let mut folds: BTreeMap<&str, f64> = BTreeMap::new();
-        for (rule, _) in self.trials.iter().filter_map(|trial| trial.chosen().rule.as_ref()) {
-            rule.rule()
-                .columns()
-                .into_iter()
-                .for_each(|name| *folds.entry(name).or_default() += 1.0);
+        let (mut folds, count) = (BTreeMap::<&str, f64>::new(), self.fold_fits.len());
+        let chosen = (0..count).filter_map(|fold| self.contest.chosen_in(fold).candidate);
+        for name in chosen.flat_map(|own| own.rule.rule().columns()) {
+            *folds.entry(name).or_default() += 1.0;
         }
         let recurrence = |(name, folds): (&str, f64)| Recurrence {
             column: name.to_owned(),
-            share: folds / self.trials.len() as f64,
+            share: folds / count as f64,
         };
         let mut all: Vec<Recurrence> = folds.into_iter().map(recurrence).collect();
         all.sort_by(|a, b| b.share.total_cmp(&a.share));
@@ -165,51 +117,32 @@ impl<'a> Judged<'a> {
 
     fn shuffled(&self, baseline: f64) -> Option<Shuffled> {
         let best = |fit: &&Fit| {
-            let scores = fit.best_of_each_size().flatten().map(|(_, scored)| scored.score);
-            scores.reduce(f64::max).unwrap_or(baseline)
+            let best = fit.found.sizes.iter().filter_map(|list| list.rules.first());
+            best.map(|scored| scored.score).reduce(f64::max).unwrap_or(baseline)
         };
         let (real, shuffles) = self.shuffle_fits.split_first()?;
-        if shuffles.len() < self.setting.options.shuffles {
-            return None;
-        }
-        let (real, mut scores) = (best(real), shuffles.iter().map(best).collect::<Vec<_>>());
-        scores.sort_by(f64::total_cmp);
-        let reached = scores.iter().filter(|&&score| score >= real).count();
-        Some(Shuffled { p_value: (reached + 1) as f64 / (scores.len() + 1) as f64, scores, real })
+        let is_whole = shuffles.len() == self.options.shuffles;
+        is_whole.then(|| Shuffled::new(best(real), shuffles.iter().map(best).collect()))
     }
 
-    fn compared(&self, unseen: Option<&Answers>) -> Vec<Comparison> {
-        let (cohort, class, metric) = (&self.setting.cohort, self.fit.class, self.metric());
-        let compare = |(rule, marks): &(_, super::Marks)| {
-            let instead = |&(row, own): &(u32, Option<bool>)| (row, own.and(marks.answer(row)));
-            let typed =
-                |own: &Answers| own.iter().map(|rows| rows.iter().map(instead).collect()).collect();
-            let says_yes = |row| marks.answer(row) == Some(true);
-            Comparison {
-                rule: RuleSummary::of_answers(
-                    rule,
-                    cohort,
-                    (class, metric),
-                    &marks.answers(&cohort.rows),
-                ),
-                performance: unseen.map(|own| self.performance(&typed(own))),
-                lead: unseen
-                    .map(|own| Performance::lead_over(cohort, class, metric, own, says_yes)),
-            }
-        };
-        self.setting.compared.iter().map(compare).collect()
+    fn compared(&self, typed: &Applied, unseen: Option<&Answers<Option<bool>>>) -> Comparison {
+        let Self { cohort, asked, .. } = *self;
+        let instead = |own: &Answers<Option<bool>>| own.map(|row, own| own.and(typed.answer(row)));
+        let lead = unseen.map(|own| asked.lead(cohort, own, |row| typed.answer(row) == Some(true)));
+        Comparison {
+            rule: typed.summary(asked, 1.0),
+            performance: unseen.map(|own| asked.performance(cohort, &instead(own))),
+            verdict: lead.map(Change::from),
+            lead,
+        }
     }
 
     fn search(&self) -> SearchSummary {
         let (scope, proven_up_to) = (&self.fit.scope, self.fit.proven_up_to());
-        let in_folds = self.fold_fits.iter().take(self.trials.len()).map(|fit| fit.proven_up_to());
+        let in_folds = self.fold_fits.iter().map(|fit| fit.proven_up_to());
         SearchSummary {
             proven_up_to,
-            rules_proven: scope
-                .rule_counts
-                .iter()
-                .take(proven_up_to)
-                .fold(0.0, |sum, rules| sum + rules),
+            rules_proven: scope.rule_counts[..proven_up_to].iter().fold(0.0, |sum, of| sum + of),
             rules: scope.rule_counts.iter().sum(),
             folds_proven_up_to: in_folds.min(),
             exact_core_seconds: scope.exact_seconds,

@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use thumbrule_table::Monitor;
 
-use super::Stop;
+use super::result::Stop;
 
 /// The caller's monitor, and the time limit.
 #[derive(Clone, Copy)]

@@ -1,11 +1,13 @@
 use serde::{Deserialize, Serialize};
-use thumbrule_rules::{Counts, Metric, Predicate};
+use thumbrule_evidence::{
+    Change, ClassScore, Estimate, Performance, Shuffled, SplitScore, Verdict,
+};
+use thumbrule_rules::{Counts, Predicate};
+use thumbrule_table::Message;
 
-use super::marks::count;
-use super::{RulesOptions, Stop};
-use crate::data::{Cohort, DataSummary};
-use crate::validation::ClassScore;
-use crate::{Estimate, Performance, RulesModel};
+use super::options::RulesOptions;
+use crate::data::DataSummary;
+use crate::model::RulesModel;
 
 /// The rules of a table, and the evidence for them. It holds no row of the table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +24,10 @@ pub struct RulesResult {
     pub held_out: Option<Estimate>,
     /// The same in full.
     pub list: Option<ClassScore>,
+    /// What the figures on unseen rows amount to: the one event's, or the list's.
+    pub verdict: Verdict,
+    /// What the searches proved, taken together.
+    pub proof: Proof,
     /// The recommended rules, ready to predict or to save.
     pub model: RulesModel,
     /// The number of folds in each repeat; 0 if there was no cross-validation.
@@ -35,7 +41,7 @@ pub struct RulesResult {
     /// The version of thumbrule that made it.
     pub version: String,
     /// What the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// The rules for one event.
@@ -57,11 +63,17 @@ pub struct Outcome {
     pub conditions: usize,
     /// The rule to use; `None` if no rule is a candidate.
     pub recommended: Option<RuleSummary>,
+    /// Why there is none.
+    pub reason: Option<String>,
     /// The score on unseen rows: the test table's, or else pooled over the folds, each at the
     /// size that the other folds pick.
     pub held_out: Option<Estimate>,
     /// The same in full.
     pub performance: Option<Performance>,
+    /// What that amounts to.
+    pub verdict: Verdict,
+    /// The best that the training rows, which flatter, allow to be said of the rule.
+    pub verdict_at_best: Verdict,
     /// The best rules of each size.
     pub sizes: Vec<SizeResult>,
     /// Rules of the recommended size that score nearly as well with mostly other columns.
@@ -101,20 +113,6 @@ impl RuleSummary {
         let columns = text.rule().columns().into_iter().map(str::to_owned).collect();
         Self { size: text.rule().size(), text, columns, score, counts, coverage }
     }
-
-    /// Scores the `answers` that the rule gave.
-    pub(crate) fn of_answers(
-        text: &Predicate,
-        cohort: &Cohort,
-        (event, metric): (usize, Metric),
-        answers: &[(u32, Option<bool>)],
-    ) -> Self {
-        let counts = count(cohort, event, answers);
-        let asked: f64 = answers.iter().map(|&(row, _)| cohort.weight(row)).sum();
-        let whole = answers.iter().all(|(_, answer)| answer.is_some());
-        let coverage = if whole { 1.0 } else { counts.total() / asked };
-        Self::new(text.clone(), metric.score(&counts), counts, coverage)
-    }
 }
 
 /// The best rules of one size.
@@ -134,15 +132,6 @@ pub struct SizeResult {
     pub rules: Vec<RuleSummary>,
 }
 
-/// How one fold's rule scored.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SplitScore {
-    /// On the rows that it was learned from.
-    pub training: f64,
-    /// On the others.
-    pub held_out: f64,
-}
-
 /// How often a column is chosen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recurrence {
@@ -150,17 +139,6 @@ pub struct Recurrence {
     pub column: String,
     /// The share of folds whose rule has it.
     pub share: f64,
-}
-
-/// Best training scores, of any size, when outcomes have nothing to do with the columns.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Shuffled {
-    /// One for each shuffle, in rising order.
-    pub scores: Vec<f64>,
-    /// What a search of the same effort reaches on the real outcomes.
-    pub real: f64,
-    /// The share of searches, the real one included, that reach the real score.
-    pub p_value: f64,
 }
 
 /// A typed rule beside the new one.
@@ -172,9 +150,11 @@ pub struct Comparison {
     pub performance: Option<Performance>,
     /// The new rule's score less the typed rule's, on those rows.
     pub lead: Option<Estimate>,
+    /// What that says of changing to the new rule.
+    pub verdict: Option<Change>,
 }
 
-/// What was proven.
+/// What one event's search covered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SearchSummary {
     /// Sizes up to this are proven in the final fit; larger ones are from the quick search.
@@ -189,4 +169,62 @@ pub struct SearchSummary {
     pub exact_core_seconds: f64,
     /// The derived columns that the final fit could use, as definitions.
     pub derived: Vec<String>,
+}
+
+/// What the searches of all outcomes proved.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proof {
+    /// What may be said of the recommended rules.
+    pub status: ProofStatus,
+    /// Sizes up to this are proven in every final fit.
+    pub up_to: usize,
+    /// The size beyond which the folds used the quick search, if they did.
+    pub folds_quick_beyond: Option<usize>,
+    /// The number of rules of all sizes.
+    pub rules: f64,
+}
+
+/// What is proven of a recommended rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProofStatus {
+    /// Every size is proven.
+    Proven,
+    /// Its own size is proven, and some larger one is not.
+    BestOfItsSize,
+    /// Its own size is not.
+    NotProven,
+    /// No column gives a condition.
+    NothingToTry,
+}
+
+impl Proof {
+    pub(super) fn of(outcomes: &[Outcome], max_conditions: usize) -> Self {
+        let searches = || outcomes.iter().map(|outcome| &outcome.search);
+        let is_best_of_its_size = |of: &Outcome| {
+            of.recommended.as_ref().map_or(of.proven, |rule| of.sizes[rule.size - 1].proven)
+        };
+        let in_folds = searches().filter_map(|search| search.folds_proven_up_to).min();
+        Self {
+            status: match outcomes.iter() {
+                all if all.clone().all(|of| of.conditions == 0) => ProofStatus::NothingToTry,
+                all if all.clone().all(|of| of.proven) => ProofStatus::Proven,
+                all if all.clone().all(is_best_of_its_size) => ProofStatus::BestOfItsSize,
+                _ => ProofStatus::NotProven,
+            },
+            up_to: searches().map(|search| search.proven_up_to).min().unwrap_or(0),
+            folds_quick_beyond: in_folds.filter(|&size| size < max_conditions),
+            rules: searches().map(|search| search.rules).sum(),
+        }
+    }
+}
+
+/// Why a run ended before its plan did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    /// The monitor cancelled it.
+    Interrupted,
+    /// The time limit passed.
+    TimeLimit,
 }

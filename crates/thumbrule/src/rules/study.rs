@@ -1,54 +1,59 @@
+//! Plans the searches of one run, and runs them.
+
 use std::borrow::Cow;
-use std::collections::btree_map::Entry;
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use thumbrule_rules::{Derived, Predicate};
+use thumbrule_evidence::{Fold, folds, shuffled_classes};
+use thumbrule_rules::Derived;
 use thumbrule_search::{Missing, Shard};
-use thumbrule_table::{Monitor, Table};
+use thumbrule_table::{Monitor, Setting, Table, message};
 
-use super::fit::Fit;
+use super::applied::Applied;
+use super::conclusion::{Background, conclude};
+use super::fit::{Fit, Lesson, Split};
+use super::options::{RulesOptions, Strategy};
 use super::progress::Watch;
-use super::work::{Setting, Work};
-use super::{Marks, RulesOptions};
-use crate::data::{Dataset, Goal, hash_text};
-use crate::typed::{answer_typed_rule, typed_rule};
-use crate::validation::{Fold, folds, shuffled_classes};
-use crate::{Error, Inputs, Result, VERSION, with_threads};
+use super::result::{RulesResult, Stop};
+use crate::data::{Dataset, Goal};
+use crate::error::{Error, Result};
+use crate::model::{absent_labels, typed_rule};
+use crate::pool::with_threads;
 
-/// The most parts that a search can be split into.
-const MAX_SHARDS: usize = 1_000_000;
+/// Core-seconds that `auto` may plan for the final fits together.
+const FINAL_BUDGET: f64 = 24.0;
+/// The same for all folds, and again for all shuffles, as a share of the final budget.
+const OTHER_SHARE: f64 = 0.25;
+/// The share of a time limit that takes the place of the final budget.
+const LIMIT_SHARE: f64 = 0.7;
 /// Units of progress for one quick search, and for one core-second of exact search.
 const PROGRESS_UNITS: f64 = 10_000.0;
 
-/// The rows and outcomes that one search learns from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Split {
-    /// All rows: the final fit.
-    All,
-    /// The training rows of this one of [`Study::folds`].
-    Fold(usize),
-    /// All rows, with the outcomes of this shuffle. Number 0 keeps the real outcomes, so that
-    /// the shuffles are compared with a search of the same effort.
-    Shuffle(usize),
+/// Finds the best rules for the target of `table`, and how they hold on unseen rows: those of
+/// `test` if it is given, and else those held out by cross-validation.
+pub fn find_rules(
+    table: &Table,
+    test: Option<&Table>,
+    options: &RulesOptions,
+    monitor: &dyn Monitor,
+) -> Result<RulesResult> {
+    let started = Instant::now();
+    with_threads(options.threads, || {
+        Study::new(table, test, options)?.started_at(started).run(monitor)
+    })
 }
 
-/// A checked table and options, ready to search.
-///
-/// [`Self::run`] does everything. To spread the work, call [`Self::warm`] once, give its result
-/// to [`Self::prove`] with each shard, and join the parts with [`Work::merge`].
+/// A checked table and options, ready to search. [`Work`](crate::Work) splits it into shards.
 #[derive(Clone, Debug)]
 pub struct Study {
-    pub(super) dataset: Dataset,
-    pub(super) options: RulesOptions,
-    pub(super) folds: Vec<Fold>,
+    pub(crate) dataset: Dataset,
+    pub(crate) folds: Vec<Fold>,
+    pub(super) background: Background,
     /// The user's own derived columns.
-    pub(super) derived: Vec<Derived>,
+    derived: Vec<Derived>,
     /// The columns that each split may use, where not all predictors.
-    pub(super) shortlists: Vec<(Split, Vec<usize>)>,
-    compared: Vec<(Predicate, Marks)>,
+    shortlists: Vec<(Split, BTreeSet<usize>)>,
     started: Option<Instant>,
 }
 
@@ -60,43 +65,34 @@ impl Study {
         data.keep
             .extend(options.search.required.iter().filter(|c| table.get(c).is_some()).cloned());
         let prepare = || Dataset::prepare(table, test, &data, Goal::Classes);
-        Self::from_dataset(with_threads(options.threads, prepare)?, options)
-    }
-
-    /// As [`Self::new`], for a table that has been prepared with `options.data`.
-    pub fn from_dataset(mut dataset: Dataset, options: &RulesOptions) -> Result<Self> {
-        options.check()?;
-        if dataset.classes()?.event.is_none() && !options.compare.is_empty() {
-            let problem = "--compare needs one event to say yes to; name it with --positive";
-            return Err(Error::Options(problem.into()));
-        }
+        let mut dataset = with_threads(options.threads, prepare)?;
+        let classes = dataset.classes()?.clone();
         let folds = folds(&dataset.cohort, &options.validation, &mut dataset.notes)?;
         let derived = own_derived(&dataset.table, options)?;
         let mut compared = Vec::new();
         for text in &options.compare {
-            let (table, notes) = (&dataset.table, &mut dataset.notes);
-            let rule = typed_rule(text, table, &derived)?;
-            compared.push((rule.clone(), answer_typed_rule(&rule, table, Missing::NotMet, notes)?));
+            let Some(event) = classes.event else {
+                let (compare, positive) = (Setting::Compare, Setting::Positive);
+                let problem = message!(
+                    "{} needs one event to say yes to; name it with {}",
+                    compare,
+                    positive
+                );
+                return Err(Error::Options(problem));
+            };
+            let rule = typed_rule(text, &dataset.table, &derived)?;
+            dataset.notes.extend(absent_labels(&rule, &dataset.table));
+            compared.push(Applied::for_model(
+                rule,
+                options.question(event),
+                &dataset,
+                Missing::NotMet,
+            )?);
         }
-        let (options, shortlists) = (options.clone(), Vec::new());
-        Ok(Self { dataset, options, folds, derived, shortlists, compared, started: None })
-    }
-
-    /// The table as it is used.
-    pub fn dataset(&self) -> &Dataset {
-        &self.dataset
-    }
-
-    /// The folds of every repeat.
-    pub fn folds(&self) -> &[Fold] {
-        &self.folds
-    }
-
-    /// Gives the table a name for the result to show.
-    #[must_use]
-    pub fn named(mut self, name: String) -> Self {
-        self.dataset.summary.name = name;
-        self
+        let Dataset { cohort, summary, notes, .. } = dataset.clone();
+        let background =
+            Background { options: options.clone(), classes, cohort, summary, compared, notes };
+        Ok(Self { dataset, folds, background, derived, shortlists: Vec::new(), started: None })
     }
 
     /// Counts the time limit from `start`, and not from when the search begins.
@@ -108,157 +104,123 @@ impl Study {
     /// Confines each search to the columns that `shortlist` picks, as positions in the dataset's
     /// table. It is given the split, its training rows and every row's class, and must look at
     /// no other rows.
-    pub fn narrowed(
+    pub(crate) fn narrowed(
         mut self,
-        mut shortlist: impl FnMut(Split, &[u32], &[u32]) -> Result<Vec<usize>>,
+        mut shortlist: impl FnMut(Split, &[u32], &[u32]) -> Result<BTreeSet<usize>>,
     ) -> Result<Self> {
         let pick = |split| Ok((split, shortlist(split, self.rows(split), &self.classes(split))?));
         self.shortlists = self.splits().map(pick).collect::<Result<_>>()?;
         Ok(self)
     }
 
-    /// Runs every search, or one shard of each.
-    pub fn run(&self, shard: Option<Shard>, monitor: &dyn Monitor) -> Result<Work> {
-        check_shard(shard)?;
+    /// Runs every search, and weighs the evidence.
+    pub fn run(&self, monitor: &dyn Monitor) -> Result<RulesResult> {
         let watch = self.watch(monitor);
-        with_threads(self.options.threads, || {
-            self.exact_pass(self.quick_pass(watch)?, shard, watch)
-        })
+        let (mut fits, stop) = self.quick_pass(watch)?;
+        let stop = if stop.is_some() { stop } else { self.exact_pass(&mut fits, None, watch)? };
+        Ok(conclude(&self.background, &self.folds, &fits, stop))
     }
 
-    /// Runs the quick searches, and plans the exact ones.
-    pub fn warm(&self, monitor: &dyn Monitor) -> Result<Work> {
-        with_threads(self.options.threads, || self.quick_pass(self.watch(monitor)))
-    }
-
-    /// Runs the exact searches that [`Self::warm`] planned, or one shard of each.
-    pub fn prove(&self, warm: &Work, shard: Option<Shard>, monitor: &dyn Monitor) -> Result<Work> {
-        check_shard(shard)?;
-        if warm.identity != self.identity() || warm.shard.is_some() {
-            return Err(Error::Saved("the warm start is from other data or options".into()));
-        }
-        let watch = self.watch(monitor);
-        with_threads(self.options.threads, || self.exact_pass(warm.clone(), shard, watch))
-    }
-
-    fn watch<'a>(&self, monitor: &'a dyn Monitor) -> Watch<'a> {
-        let limit =
-            self.options.time_limit.and_then(|limit| Duration::try_from_secs_f64(limit).ok());
+    pub(super) fn watch<'a>(&self, monitor: &'a dyn Monitor) -> Watch<'a> {
+        let limit = self.background.options.time_limit;
+        let limit = limit.and_then(|limit| Duration::try_from_secs_f64(limit).ok());
         let start = self.started.unwrap_or_else(Instant::now);
         Watch { monitor, deadline: limit.and_then(|limit| start.checked_add(limit)) }
     }
 
-    fn splits(&self) -> impl Iterator<Item = Split> + use<> {
-        let shuffles = self.options.shuffles + usize::from(self.options.shuffles > 0);
-        let folds = (0..self.folds.len()).map(Split::Fold);
-        [Split::All].into_iter().chain(folds).chain((0..shuffles).map(Split::Shuffle))
+    /// The final fits come first, so that an early stop still leaves an answer.
+    pub(super) fn quick_pass(&self, watch: Watch<'_>) -> Result<(Vec<Fit>, Option<Stop>)> {
+        let classes = self.background.classes.with_rules();
+        let of_split = |split| classes.iter().map(move |&class| (split, class));
+        let jobs: Vec<(Split, usize)> = self.splits().flat_map(of_split).collect();
+        watch.monitor.begin("Quick search", jobs.len() as u64 * PROGRESS_UNITS as u64);
+        let quick = |&(split, class): &(Split, usize)| {
+            let is_wanted = || split == Split::All || watch.stop().is_none();
+            let (budget, part) = (self.budget(split), watch.part(PROGRESS_UNITS as u64));
+            let fit = || self.lesson(split, class).quick(&self.derived, budget, &part);
+            is_wanted().then(fit).filter(|fit| fit.is_err() || is_wanted())
+        };
+        let mut fits = Vec::new();
+        with_threads(self.background.options.threads, || {
+            // One batch at a time bounds how many prepared searches are in memory.
+            for batch in jobs.chunks(rayon::current_num_threads()) {
+                fits.extend(batch.par_iter().filter_map(quick).collect::<Result<Vec<_>>>()?);
+            }
+            Ok((fits, watch.stop()))
+        })
     }
 
-    pub(super) fn rows(&self, split: Split) -> &[u32] {
+    pub(super) fn exact_pass(
+        &self,
+        fits: &mut [Fit],
+        shard: Option<Shard>,
+        watch: Watch<'_>,
+    ) -> Result<Option<Stop>> {
+        let parts = shard.map_or(1.0, |shard| shard.count as f64);
+        let units = |fit: &Fit| Some((fit.proof_seconds? * PROGRESS_UNITS / parts) as u64 + 1);
+        if let Some(total) = fits.iter().filter_map(units).reduce(|a, b| a + b) {
+            watch.monitor.begin("Exact search", total);
+        }
+        with_threads(self.background.options.threads, || {
+            for fit in fits {
+                let Some(units) = units(fit) else { continue };
+                self.lesson(fit.split, fit.class).prove(fit, shard, &watch.part(units))?;
+                if let stop @ Some(_) = watch.stop() {
+                    return Ok(stop);
+                }
+            }
+            Ok(None)
+        })
+    }
+
+    fn splits(&self) -> impl Iterator<Item = Split> + use<> {
+        let shuffles = self.background.options.shuffles;
+        let shuffles = (0..shuffles + usize::from(shuffles > 0)).map(Split::Shuffle);
+        [Split::All].into_iter().chain((0..self.folds.len()).map(Split::Fold)).chain(shuffles)
+    }
+
+    fn rows(&self, split: Split) -> &[u32] {
         match split {
             Split::Fold(fold) => &self.folds[fold].train,
             _ => &self.dataset.cohort.rows,
         }
     }
 
-    pub(super) fn classes(&self, split: Split) -> Cow<'_, [u32]> {
-        let (cohort, seed) = (&self.dataset.cohort, self.options.validation.seed);
+    fn classes(&self, split: Split) -> Cow<'_, [u32]> {
+        let (cohort, seed) = (&self.dataset.cohort, self.background.options.validation.seed);
         match split {
             Split::Shuffle(round @ 1..) => shuffled_classes(cohort, seed, round).into(),
             _ => cohort.classes.as_slice().into(),
         }
     }
 
-    /// The final fits come first, so that an early stop still leaves an answer.
-    fn quick_pass(&self, watch: Watch<'_>) -> Result<Work> {
-        let classes = self.dataset.classes()?.with_rules();
-        let jobs: Vec<(Split, usize)> = self
-            .splits()
-            .flat_map(|split| classes.iter().map(move |&class| (split, class)))
-            .collect();
-        watch.monitor.begin("Quick search", jobs.len() as u64 * PROGRESS_UNITS as u64);
-        let quick = |&(split, class): &(Split, usize)| {
-            let wanted = split == Split::All || watch.stop().is_none();
-            let fit = || Fit::quick(self, split, class, &watch.part(PROGRESS_UNITS as u64));
-            let whole =
-                |fit: &Result<Fit>| split == Split::All || fit.is_err() || watch.stop().is_none();
-            wanted.then(fit).filter(whole)
+    fn lesson(&self, split: Split, class: usize) -> Lesson<'_> {
+        let (dataset, options) = (&self.dataset, &self.background.options);
+        let mut columns = dataset.predictors.clone();
+        if let Some((_, shortlist)) = self.shortlists.iter().find(|(of, _)| *of == split) {
+            let required = &options.search.required;
+            let is_required =
+                |at: usize| required.iter().any(|name| name == dataset.table.columns()[at].name());
+            columns.retain(|at| shortlist.contains(at) || is_required(*at));
+        }
+        let events = self.classes(split).iter().map(|&of| of as usize == class).collect();
+        Lesson { dataset, options, split, class, rows: self.rows(split), columns, events }
+    }
+
+    /// The core-seconds that one fit of `split` may plan to spend on proofs.
+    fn budget(&self, split: Split) -> f64 {
+        let Background { options, classes, .. } = &self.background;
+        let all = match options.strategy {
+            Strategy::Quick => return -1.0,
+            Strategy::Exact => return f64::INFINITY,
+            Strategy::Auto => options.time_limit.map_or(FINAL_BUDGET, |limit| limit * LIMIT_SHARE),
         };
-        let mut fits = Vec::new();
-        // One batch at a time bounds how many prepared searches are in memory.
-        for batch in jobs.chunks(rayon::current_num_threads()) {
-            fits.extend(batch.par_iter().filter_map(quick).collect::<Result<Vec<_>>>()?);
-        }
-        self.marked(Work { identity: self.identity(), stop: watch.stop(), fits, ..Work::default() })
-    }
-
-    fn exact_pass(&self, mut work: Work, shard: Option<Shard>, watch: Watch<'_>) -> Result<Work> {
-        let parts = shard.map_or(1.0, |shard| shard.count as f64);
-        let units = |fit: &Fit| (fit.planned_seconds * PROGRESS_UNITS / parts) as u64 + 1;
-        let total = work.fits.iter().filter(|fit| fit.needs_proof).map(units).sum();
-        if total > 0 {
-            watch.monitor.begin("Exact search", total);
-        }
-        for fit in work.fits.iter_mut().filter(|fit| fit.needs_proof) {
-            if work.stop.is_none() {
-                fit.prove(self, shard, &watch.part(units(fit)))?;
-                work.stop = watch.stop();
-            }
-        }
-        self.marked(Work { shard, ..work })
-    }
-
-    /// Adds all that finishing needs of the table.
-    fn marked(&self, mut work: Work) -> Result<Work> {
-        let mut known = std::mem::take(&mut work.marks);
-        let (table, missing) = (&self.dataset.table, self.options.search.missing);
-        let mut best: Vec<Predicate> = Vec::new();
-        for fit in work.fits.iter().filter(|fit| !matches!(fit.split, Split::Shuffle(_))) {
-            for (rule, _) in fit.best_of_each_size().flatten() {
-                if let Entry::Vacant(place) = work.marks.entry(rule.to_string()) {
-                    let marks = known.remove(place.key());
-                    place.insert(marks.map_or_else(|| Marks::new(&rule, table, missing), Ok)?);
-                }
-                best.extend((fit.split == Split::All).then_some(rule));
-            }
-        }
-        let sources = best.iter().flat_map(Predicate::sources);
-        let inputs = Inputs::new(&self.dataset, sources, &self.options.data)?;
-        let is_first = work.shard.is_none_or(|shard| shard.index == 0);
-        work.setting = is_first.then(|| self.setting()).transpose()?;
-        Ok(Work { inputs, ..work })
-    }
-
-    fn setting(&self) -> Result<Setting> {
-        Ok(Setting {
-            options: RulesOptions { threads: None, ..self.options.clone() },
-            classes: self.dataset.classes()?.clone(),
-            cohort: self.dataset.cohort.clone(),
-            summary: self.dataset.summary.clone(),
-            compared: self.compared.clone(),
-            notes: self.dataset.notes.clone(),
-        })
-    }
-
-    /// Equal for shards that belong together. Marks go by row, so the order of rows counts.
-    fn identity(&self) -> String {
-        let Dataset { summary, cohort, .. } = &self.dataset;
-        let parts = (VERSION, &self.options, &summary.checksum, &self.shortlists, &self.compared);
-        let order = cohort.rows.iter().chain(&cohort.test_rows);
-        let order =
-            order.fold(0_u64, |hash, &row| hash.wrapping_mul(0x1_0000_01b3) ^ u64::from(row));
-        format!("{:016x}", hash_text(&serde_json::to_string(&parts).unwrap_or_default()) ^ order)
-    }
-}
-
-fn check_shard(shard: Option<Shard>) -> Result<()> {
-    match shard {
-        Some(Shard { index, count }) if index >= count || count > MAX_SHARDS => {
-            Err(Error::Options(format!(
-                "--shard I/N needs I from 1 to N, and N of at most {MAX_SHARDS}"
-            )))
-        }
-        _ => Ok(()),
+        let share = match split {
+            Split::All => 1.0,
+            Split::Fold(_) => OTHER_SHARE / self.folds.len() as f64,
+            Split::Shuffle(_) => OTHER_SHARE / (options.shuffles + 1) as f64,
+        };
+        all * share / classes.with_rules().len() as f64
     }
 }
 
@@ -278,7 +240,7 @@ fn own_derived(table: &Table, options: &RulesOptions) -> Result<Vec<Derived>> {
             all.push(derived);
             continue;
         };
-        return Err(Error::Options(format!("--derive {text:?} {problem}")));
+        return Err(Error::Options(message!("{} {problem}", Setting::Derive.to(text))));
     }
     Ok(all)
 }

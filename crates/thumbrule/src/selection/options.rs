@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
+use thumbrule_evidence::{MAX_SPLITS, ValidationOptions};
+use thumbrule_table::{Setting, message};
 
-use crate::validation::MAX_SPLITS;
-use crate::{DataOptions, Error, Result, ValidationOptions};
+use crate::data::DataOptions;
+use crate::error::{Error, Result};
 
 /// The fewest rows that an order can be cut to.
 const MIN_ORDER_ROWS: usize = 100;
@@ -45,19 +47,19 @@ impl SelectionOptions {
     pub fn check(&self) -> Result<()> {
         let is_share = |value: f64| value > 0.0 && value <= 1.0;
         let problem = if !(1..=MAX_SPLITS).contains(&self.orders) {
-            format!("--orders must be from 1 to {MAX_SPLITS}")
+            message!("{} must be from 1 to {MAX_SPLITS}", Setting::Orders)
         } else if !(0.0..1.0).contains(&self.min_correlation) {
-            "--min-correlation must be 0 or more, and below 1".into()
+            message!("{} must be 0 or more, and below 1", Setting::MinCorrelation)
         } else if !is_share(self.max_p) {
-            "--max-p must be above 0, and at most 1".into()
+            message!("{} must be above 0, and at most 1", Setting::MaxP)
         } else if !is_share(self.confidence) {
-            "--confidence is a share of the orders: above 0, and at most 1".into()
+            message!("{} is a share of the orders: above 0, and at most 1", Setting::Confidence)
         } else if self.size == Some(0) {
-            "--size must be 1 or more".into()
+            message!("{} must be 1 or more", Setting::Size)
         } else if (1..MIN_ORDER_ROWS).contains(&self.order_rows) {
-            format!("--order-rows must be {MIN_ORDER_ROWS} or more, or 0 for all rows")
+            message!("{} must be {MIN_ORDER_ROWS} or more, or 0 for all rows", Setting::OrderRows)
         } else if self.resamples > MAX_SPLITS {
-            format!("--resamples can be at most {MAX_SPLITS}")
+            message!("{} can be at most {MAX_SPLITS}", Setting::Resamples)
         } else {
             return Ok(());
         };
@@ -83,8 +85,7 @@ pub struct SelectOptions {
 impl SelectOptions {
     /// The defaults, for predicting the column `target`.
     pub fn for_target(target: impl Into<String>) -> Self {
-        let data = DataOptions { target: Some(target.into()), ..DataOptions::default() };
-        Self { data, ..Self::default() }
+        Self { data: DataOptions::for_target(target), ..Self::default() }
     }
 
     /// Refuses values out of range. What depends on the table is checked when it is known.

@@ -1,8 +1,9 @@
 use serde::Serialize;
+use thumbrule_evidence::{Change, Estimate, Skill};
+use thumbrule_table::Message;
 
-use super::SelectOptions;
+use super::options::SelectOptions;
 use crate::data::DataSummary;
-use crate::{Estimate, TreeScore};
 
 /// The columns that matter, and the evidence for them. It holds no row of the table.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,7 +35,7 @@ pub struct SelectResult {
     /// The version of thumbrule that made it.
     pub version: String,
     /// What the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     /// Every predictor, kept or not, in the table's order and without stability or substitutes.
     #[serde(skip)]
     pub candidates: Vec<Feature>,
@@ -72,35 +73,13 @@ pub struct Substitute {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BeforeAndAfter {
     /// Over all columns.
-    pub before: TreeScore,
+    pub before: Skill,
     /// Over the kept ones. A fold that keeps none names the commonest class, or the mean.
-    pub after: TreeScore,
+    pub after: Skill,
     /// The second score less the first.
     pub gain: Estimate,
     /// What the gain's interval says.
-    pub verdict: Verdict,
+    pub verdict: Change,
     /// How many columns each fold kept.
     pub kept_in_folds: Vec<usize>,
-}
-
-/// Whether selection changed the score.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    /// The gain's whole interval is above zero.
-    Helped,
-    /// It is below zero.
-    Hurt,
-    /// It includes zero.
-    Unclear,
-}
-
-impl Verdict {
-    pub(super) fn of(gain: Estimate) -> Self {
-        match gain {
-            Estimate { low, .. } if low > 0.0 => Self::Helped,
-            Estimate { high, .. } if high < 0.0 => Self::Hurt,
-            _ => Self::Unclear,
-        }
-    }
 }

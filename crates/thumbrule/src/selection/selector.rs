@@ -3,9 +3,9 @@
 use thumbrule_patterns::{self as patterns, Evidence, Filter, PanelMember, Selection};
 use thumbrule_table::{Monitor, Table};
 
-use super::SelectionOptions;
-use crate::Result;
+use super::options::SelectionOptions;
 use crate::data::Dataset;
+use crate::error::Result;
 use crate::patterns::learning_target;
 
 /// The rows to learn from, and every row's class.

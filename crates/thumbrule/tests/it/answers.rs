@@ -1,6 +1,7 @@
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use thumbrule::{Column, Condition, Predicate, Rule, Table, Test};
+use thumbrule::results::{Condition, Rule, Test};
+use thumbrule::{Column, Predicate, Table};
 
 use crate::tables::*;
 use crate::text::any_rule;

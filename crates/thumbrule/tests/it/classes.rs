@@ -31,7 +31,7 @@ fn the_event_is_named_or_evident_or_rare() {
 #[test]
 fn a_numeric_target_needs_a_condition() {
     let table = with(&clinic(120, 0.0, 1), numbers("y", 120, |row| row as f64 / 10.0));
-    assert_says(&refusal(&table, |_| ()), "--positive \"> 5.9\"");
+    assert_says(&refusal(&table, |_| ()), "--positive > 5.9");
     assert_eq!(event(&table, Some(">7")), ("y > 7".into(), 49));
     assert_eq!(event(&table, Some("y >= 7")), ("y >= 7".into(), 50));
     assert_says(
@@ -44,7 +44,7 @@ fn a_numeric_target_needs_a_condition() {
 fn blank_targets_are_counted_and_one_class_is_refused() {
     let result = fit(&with_target(|row| ["a", "b", ""][row % 3]), |_| ());
     assert_eq!((result.rows, result.data.unused_rows), (80, 40));
-    assert_says(&result.notes.concat(), "Left out 40 rows with a blank target");
+    assert_says(&said(&result.notes), "Left out 40 rows with a blank target");
     assert_says(&refusal(&with_target(|_| "yes"), |_| ()), "only one class");
     assert_says(&refusal(&with_target(|_| ""), |_| ()), "blank in every row");
 }
@@ -81,7 +81,7 @@ fn a_model_is_scored_on_its_own_event_whatever_is_rarer_here() {
     assert_eq!(events(&with_target(|row| if row < 100 { "SICK" } else { "well" })), 100);
     assert_eq!(events(&with_target(|_| "well")), 0);
     assert_says(
-        &scored(&with_target(|_| "dead")).unwrap_err().to_string(),
+        &scored(&with_target(|_| "dead")).unwrap_err().message().spelt(flag),
         "\"dead\", which is none of",
     );
 }

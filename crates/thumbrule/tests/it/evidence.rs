@@ -2,9 +2,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
+use thumbrule::results::{Outcome, Stop};
 use thumbrule::{
-    EvaluateOptions, Metric, Missing, Monitor, Outcome, RulesOptions, Silent, Split, Stop, Study,
-    Subject, Table, evaluate, find_rules,
+    EvaluateOptions, Metric, Missing, Monitor, RulesOptions, Silent, Subject, Table, evaluate,
+    find_rules,
 };
 
 use crate::tables::*;
@@ -132,12 +133,12 @@ fn floors_that_fail_are_reported() {
         options.search.floors.min_specificity = Some(0.99);
     });
     assert_eq!(impossible.outcomes[0].recommended, None);
-    assert_says(&impossible.notes.concat(), "no rule meets the floors");
+    assert_says(&said(&impossible.notes), "no rule meets the floors");
     let is_missed = |&seed: &u64| {
         let floor = |options: &mut RulesOptions| options.search.floors.min_sensitivity = Some(0.9);
         let result = fit(&clinic(100, 0.3, seed), floor);
         let unseen = result.outcomes[0].performance.as_ref().unwrap().sensitivity.unwrap().score;
-        assert_eq!(result.notes.concat().contains("below the 0.9 asked for"), unseen < 0.9);
+        assert_eq!(said(&result.notes).contains("below the 0.9 asked for"), unseen < 0.9);
         unseen < 0.9
     };
     assert!((0..4).filter(is_missed).count() > 0);
@@ -157,19 +158,6 @@ fn omitting_blanks_leaves_rows_unanswered() {
     assert_eq!((unseen.score.score, unseen.coverage), (1.0, 0.8));
     let prediction = result.model.predict(&table).unwrap();
     assert_eq!([0, 1, 2].map(|row| prediction.label(row)), [None, Some("0"), Some("1")]);
-}
-
-#[test]
-fn each_split_searches_its_own_shortlist() {
-    let study = Study::new(&clinic(300, 0.05, 1), None, &options(|_| ())).unwrap();
-    let shortlist = |split, rows: &[u32], _: &[u32]| {
-        assert_eq!(rows.len(), if split == Split::All { 300 } else { 240 });
-        Ok(if split == Split::All { vec![0, 1] } else { vec![2] })
-    };
-    let result = study.narrowed(shortlist).unwrap().run(None, &Silent).unwrap().finish().unwrap();
-    assert_eq!(result.outcomes[0].sizes[1].rules[0].columns, ["age", "smoker"]);
-    assert_eq!(result.outcomes[0].recurrence.len(), 1);
-    assert_eq!(result.outcomes[0].recurrence[0].column, "pulse");
 }
 
 /// Cancels once any work is done.

@@ -38,14 +38,14 @@ fn a_doubtful_subject_is_pointed_out_and_a_decisive_measurement_is_not() {
     let noted = |column| {
         let result = fit(&with(&subjects(6, 0.01), column), |_| ());
         assert_eq!((result.data.groups, result.data.columns), (None, 5));
-        result.notes.concat()
+        said(&result.notes)
     };
     assert_says(
         &noted(numbers("income", 240, |row| (row / 6 * 731) as f64)),
         "values of \"income\"",
     );
     let sites = with(&clinic(360, 0.1, 1), numbers("site_id", 360, |row| (row / 30) as f64));
-    assert_says(&fit(&sites, |_| ()).notes.concat(), "\"site_id\" runs in 12 blocks");
+    assert_says(&said(&fit(&sites, |_| ()).notes), "\"site_id\" runs in 12 blocks");
     let age = numbers("age", 300, |row| (20 + row % 50) as f64);
     let aged = table([age, numbers("y", 300, |row| f64::from(row % 50 > 30))]);
     assert_eq!(fit(&aged, |_| ()).data.groups, None);
@@ -56,7 +56,7 @@ fn copied_rows_stay_together_unless_they_are_few_or_chance() {
     let copied = subjects(4, 0.0);
     let result = fit(&copied, |_| ());
     assert_eq!((result.data.group, result.data.groups), (None, Some(40)));
-    assert_says(&result.notes.concat(), "120 of the 160 rows repeat");
+    assert_says(&said(&result.notes), "120 of the 160 rows repeat");
     assert_eq!(fit(&copied, |options| options.data.group = Some("none".into())).data.groups, None);
     let stray = fit(&clinic(200, 0.1, 1).take(&Vec::from_iter((0..200).chain([7, 9]))), |_| ());
     assert_eq!((stray.data.groups, stray.notes.len()), (None, 0));
@@ -67,25 +67,28 @@ fn copied_rows_stay_together_unless_they_are_few_or_chance() {
 #[test]
 fn a_test_table_of_training_rows_is_refused() {
     let train = clinic(120, 0.1, 1);
-    assert_says(&tested(&train, &train, None).unwrap_err().to_string(), "120 of 120 rows equal");
-    assert_says(&tested(&train, &train, Some("none")).unwrap().notes.concat(), "not unseen");
+    assert_says(
+        &tested(&train, &train, None).unwrap_err().message().spelt(flag),
+        "120 of 120 rows equal",
+    );
+    assert_says(&said(&tested(&train, &train, Some("none")).unwrap().notes), "not unseen");
     let named = |first| with(&train, numbers("subject", 120, |row| (first + row / 4) as f64));
-    assert_says(&tested(&named(0), &named(100), None).unwrap().notes.concat(), "not unseen");
+    assert_says(&said(&tested(&named(0), &named(100), None).unwrap().notes), "not unseen");
     let coarse = train.select(&[0, 1, 5]).unwrap();
-    assert_says(&tested(&coarse, &coarse, None).unwrap().notes.concat(), "not unseen");
+    assert_says(&said(&tested(&coarse, &coarse, None).unwrap().notes), "not unseen");
 }
 
 #[test]
 fn a_test_table_that_differs_is_named() {
     let (train, test) = (clinic(120, 0.1, 1), clinic(80, 0.1, 2));
-    assert_eq!(tested(&train, &test, None).unwrap().notes, [""; 0]);
+    assert_eq!(tested(&train, &test, None).unwrap().notes, []);
     let respelt = with(&test, labels("smoker", 80, |row| ["Y", "N"][row % 2]));
-    let notes = tested(&train, &respelt, None).unwrap().notes.concat();
+    let notes = said(&tested(&train, &respelt, None).unwrap().notes);
     assert_says(&notes, "In the test table, \"smoker\" holds");
     let grouped = with(&train, numbers("patient_id", 120, |row| (row / 4) as f64));
-    assert_says(&tested(&grouped, &test, None).unwrap().notes.concat(), "no group for 80 rows");
+    assert_says(&said(&tested(&grouped, &test, None).unwrap().notes), "no group for 80 rows");
     let recoded = with(&test, numbers("y", 80, |row| (row % 2) as f64));
-    let refusal = tested(&train, &recoded, None).unwrap_err().to_string();
+    let refusal = tested(&train, &recoded, None).unwrap_err().message().spelt(flag);
     assert_says(&refusal, "in the test table, the target \"y\" holds \"0\"");
 }
 
@@ -96,5 +99,5 @@ fn a_line_that_cannot_be_reached_leaves_the_list_but_not_the_outcomes() {
     let result = fit(&table, |_| ());
     assert_eq!(Vec::from_iter(result.model.rules.iter().map(|step| &step.label)), ["c", "a"]);
     assert!(result.outcomes.iter().all(|outcome| outcome.recommended.is_some()));
-    assert_says(&result.notes.concat(), "meets the rule for \"b\"");
+    assert_says(&said(&result.notes), "meets the rule for \"b\"");
 }

@@ -3,7 +3,6 @@
 mod answers;
 mod classes;
 mod evidence;
-mod folds;
 mod leaks;
 mod model;
 mod patterns;

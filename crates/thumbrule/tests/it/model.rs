@@ -1,9 +1,7 @@
 use std::fs;
 
-use thumbrule::{
-    Column, EvaluateOptions, Model, RulesModel, Subject, Table, check_outputs, evaluate,
-    write_atomically,
-};
+use thumbrule::host::{check_outputs, write_atomically};
+use thumbrule::{Column, EvaluateOptions, Model, RulesModel, Subject, Table, evaluate};
 
 use crate::tables::*;
 
@@ -38,10 +36,7 @@ fn a_model_of_format_1_opens_whole() {
     assert_eq!(prediction.depends_on_blank(), [false, true, false, true]);
     assert_eq!(prediction.why(1), r#"met: ward = "01"; not met: load > 40; blank: load"#);
     assert_eq!(prediction.probability(0, 1), Some(0.875));
-    assert_says(
-        &prediction.notes().concat(),
-        r#""ward" holds "3", never seen in training (1 row)"#,
-    );
+    assert_says(&said(&prediction.notes()), r#""ward" holds "3", never seen in training (1 row)"#);
 }
 
 #[test]
@@ -59,7 +54,10 @@ fn a_saved_model_gives_the_counts_that_were_printed() {
     let expected: f64 = (0..300).filter_map(|row| prediction.probability(row, 1)).sum();
     assert_near(expected, result.outcomes[0].events as f64, 3.0);
     let without_age = table.select(&[1, 2, 3, 4]).unwrap();
-    assert_says(&result.model.predict(&without_age).unwrap_err().to_string(), "no column \"age\"");
+    assert_says(
+        &result.model.predict(&without_age).unwrap_err().message().spelt(flag),
+        "no column \"age\"",
+    );
 }
 
 #[test]
@@ -99,7 +97,7 @@ fn a_mangled_model_is_refused_or_works() {
 
 #[test]
 fn damage_and_newer_formats_are_named() {
-    let refused = |text: &str| Model::from_json(text.as_bytes()).unwrap_err().to_string();
+    let refused = |text: &str| Model::from_json(text.as_bytes()).unwrap_err().message().spelt(flag);
     for text in ["", "a,b\n1,2", "{}", &FORMAT_1[..300], &"[".repeat(100_000)] {
         assert_says(&refused(text), "not a whole thumbrule model");
     }

@@ -1,9 +1,10 @@
 //! Trees, selection and discovery, from table to result.
 
 use rand::RngExt;
+use thumbrule::results::{Change, Value};
 use thumbrule::{
     Column, DiscoverOptions, Discovery, Metric, Model, PatternsOptions, SelectOptions,
-    SelectResult, Silent, Table, TreeModel, Value, Verdict, discover, find_patterns, select,
+    SelectResult, Silent, Table, TreeModel, discover, find_patterns, select,
 };
 
 use crate::tables::{assert_near, assert_says, clinic, labels, mutated, numbers, options};
@@ -121,7 +122,7 @@ fn selection_keeps_the_planted_columns_and_helps() {
     assert!(first.correlation > 0.6 && first.class.as_deref() == Some("yes"));
     assert_eq!(first.stability, Some(1.0));
     let both = result.comparison.unwrap();
-    assert_eq!(both.verdict, Verdict::Helped);
+    assert_eq!(both.verdict, Change::Helped);
     assert_near(both.gain.score, both.after.score.score - both.before.score.score, 1e-9);
     let flipped =
         selected(&genes(80, 600, 4, 1), |options| options.data.positive = Some("no".into()));
@@ -131,7 +132,7 @@ fn selection_keeps_the_planted_columns_and_helps() {
 #[test]
 fn a_numeric_target_is_scored_by_r_squared() {
     let table = genes(120, 30, 0, 2);
-    let thumbrule::Values::Number(gene) = table.columns()[3].values() else { panic!() };
+    let thumbrule::table::Values::Number(gene) = table.columns()[3].values() else { panic!() };
     let result = selected(&with(&table, numbers("y", 120, |row| 1e9 - gene.get(row))), |_| {});
     assert_eq!(names(&result), ["g3"]);
     assert_near(result.after.unwrap().score, 1.0, 0.01);

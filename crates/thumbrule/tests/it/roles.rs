@@ -8,7 +8,7 @@ fn row_numbers_of_a_sorted_table_are_left_out() {
     let table = with(&sorted, numbers("n", 100, |row| row as f64));
     let result = fit(&table, |_| ());
     assert_eq!(result.data.left_out, ["n"]);
-    assert_says(&result.notes.concat(), "identifiers or row numbers: \"n\"");
+    assert_says(&said(&result.notes), "identifiers or row numbers: \"n\"");
     let kept = fit(&table, |options| options.data.keep = vec!["n".into()]);
     assert!(recommended(&kept).starts_with("n <= "));
 }
@@ -24,7 +24,10 @@ fn a_subject_identifier_becomes_the_group_even_when_dropped() {
     let none = fit(&table, |options| options.data.group = Some("none".into()));
     assert_eq!((none.data.group, none.data.columns), (None, 5));
     let overlap = find_rules(&table, Some(&table), &options(|_| ()), &Silent);
-    assert_says(&overlap.unwrap_err().to_string(), "in the test table, row 1 shares its group");
+    assert_says(
+        &overlap.unwrap_err().message().spelt(flag),
+        "in the test table, row 1 shares its group",
+    );
 }
 
 #[test]
@@ -33,8 +36,8 @@ fn a_column_that_gives_the_target_away_is_pointed_out() {
     let table =
         with(&table, labels("discharge", 200, |row| ["home", "died", "rehab", "hospice"][row % 4]));
     let table = with(&table, numbers("bill", 200, |row| if row % 2 == 0 { f64::NAN } else { 5.0 }));
-    assert_says(&fit(&table, |_| ()).notes.concat(), "\"bill\", \"discharge\"");
-    assert_eq!(fit(&clinic(200, 0.1, 1), |_| ()).notes, [""; 0]);
+    assert_says(&said(&fit(&table, |_| ()).notes), "\"bill\", \"discharge\"");
+    assert_eq!(fit(&clinic(200, 0.1, 1), |_| ()).notes, []);
 }
 
 #[test]
@@ -54,7 +57,7 @@ fn a_general_code_is_a_blank_in_the_target_unless_it_is_one_of_two_classes() {
     let result =
         fit(&table, |options| options.data.missing_codes = vec!["0".into(), "-999".into()]);
     assert_eq!((result.data.rows, result.data.unused_rows), (60, 30));
-    assert_says(&result.notes.concat(), "\"0\" is not a blank in the target");
+    assert_says(&said(&result.notes), "\"0\" is not a blank in the target");
 }
 
 #[test]
@@ -73,5 +76,5 @@ fn bad_roles_are_refused() {
     );
     assert_says(&refusal(&table, |options| options.validation.folds = 1), "--folds");
     assert_says(&refusal(&table.take(&[]), |_| ()), "no rows");
-    assert_says(&fit(&table, |_| ()).notes.concat(), "only 3 of the 5 folds");
+    assert_says(&said(&fit(&table, |_| ()).notes), "only 3 of the 5 folds");
 }

@@ -28,12 +28,12 @@ fn merged_shards_equal_the_single_run() {
     for (classes, columns) in [(2, 42), (3, 5)] {
         let study = study(&leaning(classes, columns), 0);
         let sent = |work: Work| Work::from_json(work.to_json().as_bytes()).unwrap();
-        let warm = sent(study.warm(&Silent).unwrap());
+        let warm = sent(Work::warm(&study, &Silent).unwrap());
         assert!(classes == 3 || warm.planned_seconds() > 0.0);
         let part =
-            |index| sent(study.prove(&warm, Some(Shard { index, count: 3 }), &Silent).unwrap());
-        let merged = Work::merge([2, 0, 1].map(part).to_vec()).unwrap().finish().unwrap();
-        let single = study.prove(&warm, None, &Silent).unwrap().finish().unwrap();
+            |index| sent(warm.clone().prove(&study, Shard { index, count: 3 }, &Silent).unwrap());
+        let merged = Work::merge([2, 0, 1].map(part).to_vec()).unwrap();
+        let single = study.run(&Silent).unwrap();
         let json = serde_json::to_string(&single).unwrap();
         assert_eq!(serde_json::to_string(&merged).unwrap(), json);
         assert_eq!(serde_json::from_str::<RulesResult>(&json).unwrap(), single);
@@ -45,7 +45,8 @@ fn merged_shards_equal_the_single_run() {
 fn merge_refuses_what_does_not_belong() {
     let table = clinic(60, 0.1, 1);
     let part = |table: &Table, seed, index, count| {
-        study(table, seed).run(Some(Shard { index, count }), &Silent).unwrap()
+        let study = study(table, seed);
+        Work::warm(&study, &Silent).unwrap().prove(&study, Shard { index, count }, &Silent).unwrap()
     };
     let first = part(&table, 0, 0, 2);
     let reversed = table.take(&(0..60).rev().collect::<Vec<_>>());
@@ -58,9 +59,8 @@ fn merge_refuses_what_does_not_belong() {
         (Some(part(&reversed, 0, 1, 2)), "other data or options"),
     ] {
         let parts = [first.clone()].into_iter().chain(other).collect();
-        assert_says(&Work::merge(parts).unwrap_err().to_string(), message);
+        assert_says(&Work::merge(parts).unwrap_err().message().spelt(flag), message);
     }
     let edited = first.to_json().replacen("\"tp\":", "\"tp\":1", 1);
-    assert_says(&Work::from_json(edited.as_bytes()).unwrap_err().to_string(), "damaged");
-    assert_says(&first.finish().unwrap_err().to_string(), "merge it");
+    assert_says(&Work::from_json(edited.as_bytes()).unwrap_err().message().spelt(flag), "damaged");
 }

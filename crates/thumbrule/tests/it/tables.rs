@@ -2,7 +2,8 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use thumbrule::{Column, RulesOptions, RulesResult, Silent, Table, find_rules};
+use thumbrule::table::{Argument, Mention};
+use thumbrule::{Column, Message, RulesOptions, RulesResult, Silent, Table, find_rules};
 
 pub fn seeded(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)
@@ -61,7 +62,18 @@ pub fn fit(table: &Table, change: impl FnOnce(&mut RulesOptions)) -> RulesResult
 }
 
 pub fn refusal(table: &Table, change: impl FnOnce(&mut RulesOptions)) -> String {
-    find_rules(table, None, &options(change), &Silent).unwrap_err().to_string()
+    find_rules(table, None, &options(change), &Silent).unwrap_err().message().spelt(flag)
+}
+
+/// Options much as the command spells them.
+pub fn flag(Mention { setting, argument }: &Mention) -> String {
+    let value =
+        argument.iter().map(|(Argument::Text(value) | Argument::Bare(value))| format!(" {value}"));
+    format!("--{}{}", setting.name().replace('_', "-"), value.collect::<String>())
+}
+
+pub fn said(notes: &[Message]) -> String {
+    notes.iter().map(|note| note.spelt(flag)).collect()
 }
 
 pub fn recommended(result: &RulesResult) -> String {

@@ -1,8 +1,8 @@
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use thumbrule::{
-    Condition, Derived, Expression, Metric, Operator, Predicate, Rule, Test, typed_rule,
-};
+use thumbrule::host::typed_rule;
+use thumbrule::results::{Condition, Derived, Expression, Operator, Rule, Test};
+use thumbrule::{Metric, Predicate};
 
 use crate::tables::*;
 

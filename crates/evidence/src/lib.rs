@@ -1,0 +1,30 @@
+//! How a learner does on rows that it has not seen. Nothing here knows a particular learner.
+//!
+//! [`folds`] deals the rows of a [`Cohort`]. A [`Learner`] of one model goes to
+//! [`cross_validate`]; one that offers several, such as a rule of each size, enters them in a
+//! [`Contest`]. Either way the held-out [`Answers`] become figures with intervals, and a [`Verdict`].
+
+mod answers;
+mod choice;
+mod classes;
+mod cohort;
+mod contest;
+mod folds;
+mod options;
+mod performance;
+mod shuffle;
+mod skill;
+mod tally;
+mod verdict;
+
+pub use answers::{Answers, Learner, cross_validate};
+pub use classes::ClassScore;
+pub use cohort::Cohort;
+pub use contest::{Candidate, Contest, Entry, SplitScore};
+pub use folds::{Fold, folds};
+pub use options::{MAX_SPLITS, Refusal, ValidationOptions};
+pub use performance::{Performance, Question};
+pub use shuffle::{Shuffled, shuffled_classes};
+pub use skill::{Skill, Truth};
+pub use tally::{Estimate, Tally};
+pub use verdict::{Change, Verdict};

@@ -1,0 +1,145 @@
+//! A methods section that could go into a paper.
+
+mod data;
+mod search;
+
+use maud::{Markup, html};
+use serde::Serialize;
+use thumbrule::results::DataSummary;
+use thumbrule::{
+    Discovery, Evaluation, PatternsResult, RulesResult, SelectResult, ValidationOptions,
+};
+
+use crate::page::frame::{many, section};
+use crate::words::{counted, first_few, percent};
+use data::{NAMED, blanks, data, intervals, metric, validation};
+use search::{rule_validation, search};
+
+/// Longer options are mostly a list of columns, and would only swell the page.
+const MAX_OPTIONS: usize = 20_000;
+const TREE: &str = "Rows were learned one at a time into a tree of similar rows, without their \
+                    labels (Unsupervised Cognition).";
+
+fn framed(paragraphs: &[Vec<String>], options: &impl Serialize) -> Markup {
+    let options = serde_json::to_string_pretty(options).unwrap_or_default();
+    section(
+        "Methods",
+        "",
+        &html! {
+            .methods { @for sentences in paragraphs { p { (sentences.join(" ")) } } }
+            @if options != "null" && options.len() <= MAX_OPTIONS {
+                details.options { summary { "Every option" } pre { (options) } }
+            }
+        },
+    )
+}
+
+fn selecting(result: &SelectResult) -> Vec<String> {
+    let options = &result.options.selection;
+    let passing = format!(
+        "We grew a tree for each of {} of {}, and correlated every column with {} over its patterns \
+         (about {:.0} a tree). A column passed in an order if |r| > {} and p < {}.",
+        many(options.orders, "random order"),
+        many(result.rows_per_order, "row"),
+        result.target,
+        result.patterns_per_order,
+        options.min_correlation,
+        options.max_p
+    );
+    let kept = match options.size {
+        Some(size) => format!(
+            "We chose a panel of {} with little redundancy, whatever those thresholds.",
+            counted(size, "column")
+        ),
+        None => format!(
+            "We kept the columns that passed in at least {} of the orders.",
+            percent(options.confidence)
+        ),
+    };
+    vec![TREE.into(), passing, kept]
+}
+
+pub fn rules(result: &RulesResult) -> Markup {
+    let paragraphs = [
+        [data(&result.data, &result.options.data, &result.version), search(result)].concat(),
+        rule_validation(result, "every learned step (cuts, derived columns and the search)"),
+    ];
+    framed(&paragraphs, &result.options)
+}
+
+pub fn evaluation(result: &Evaluation) -> Markup {
+    let rules = Vec::from_iter(result.model.rules.iter().map(|step| step.rule.to_string()));
+    let mut text = data(&result.data, &result.options.data, &result.version);
+    text.push(format!(
+        "We scored {} against {} by {}, without fitting anything.",
+        rules.join("; then "),
+        result.target,
+        metric(result.options.metric.unwrap_or_default())
+    ));
+    text.extend([blanks(result.model.omit_missing), intervals(&result.data)]);
+    framed(&[text], &result.options)
+}
+
+pub fn patterns(result: &PatternsResult) -> Markup {
+    let known = result.data.as_ref().zip(result.options.as_ref());
+    let mut text = match known {
+        Some((of, options)) => data(of, &options.data, &result.version),
+        None => vec![format!(
+            "We described a saved tree of {} with thumbrule {}.",
+            many(result.rows, "row"),
+            result.version
+        )],
+    };
+    text.push(TREE.into());
+    text.push(
+        "The patterns are branches of that tree, and depend on the order of the rows. Those of \
+         fewer than five rows are counted and not shown."
+            .into(),
+    );
+    if let Some((of, options)) = known.filter(|_| result.performance.is_some()) {
+        text.extend(validation(
+            &tree_folds(options.validation, of),
+            &options.data,
+            of,
+            "the scaling and the tree",
+        ));
+    }
+    framed(&[text], &result.options)
+}
+
+/// A tree has no size to choose, so a test table takes the place of its folds.
+fn tree_folds(options: ValidationOptions, of: &DataSummary) -> ValidationOptions {
+    ValidationOptions { folds: if of.test_rows > 0 { 0 } else { options.folds }, ..options }
+}
+
+pub fn selection(result: &SelectResult) -> Markup {
+    let (of, options) = (&result.data, &result.options);
+    let paragraphs = [
+        [data(of, &options.data, &result.version), selecting(result)].concat(),
+        validation(
+            &tree_folds(options.validation, of),
+            &options.data,
+            of,
+            "the selection and the tree",
+        ),
+    ];
+    framed(&paragraphs, options)
+}
+
+pub fn discovery(found: &Discovery) -> Markup {
+    let Discovery { select, rules, shortlist, .. } = found;
+    let mut narrowing =
+        [data(&rules.data, &rules.options.data, &rules.version), selecting(select)].concat();
+    narrowing.extend(
+        select.reason.as_ref().map(|_| "None passed, so we went on with the strongest.".to_owned()),
+    );
+    narrowing.push(format!(
+        "Rules were sought in {} of them, and any proof covers those alone: {}.",
+        shortlist.len(),
+        first_few(shortlist.iter().map(String::as_str), 3 * NAMED)
+    ));
+    let steps = "the whole chain (selection, cuts and the search)";
+    let options =
+        serde_json::json!({ "rules": rules.options, "selection": select.options.selection });
+    framed(&[narrowing, search(rules), rule_validation(rules, steps)], &options)
+}

@@ -1,0 +1,39 @@
+use thumbrule::Evaluation;
+use thumbrule::results::RuleEvaluation;
+
+use super::figures;
+use super::layout::{fact, grid};
+use crate::words::{counted, estimate};
+
+/// The screen of `evaluate`.
+pub fn evaluation(result: &Evaluation) -> String {
+    let metric = result.options.metric.unwrap_or_default();
+    let weight = result.options.data.weight.as_deref();
+    let title = format!("{}: {}. Predicting", result.data.name, counted(result.rows, "row"));
+    let grouped = result.data.group.iter().map(|group| format!("by {group}"));
+    let intervals = fact("Intervals", grouped);
+    let Some(list) = &result.list else {
+        let outcome = &result.outcomes[0];
+        return format!(
+            "{title} {}.\n\n{}\n{}{intervals}",
+            figures::event(&outcome.event, outcome.events, result.rows),
+            figures::rule_block(&outcome.rule.text),
+            fact("On these rows", figures::performance(metric, &outcome.performance, weight)),
+        );
+    };
+    let line = |outcome: &RuleEvaluation| {
+        let score = estimate(metric, &outcome.performance.score);
+        vec![outcome.positive.clone(), outcome.events.to_string(), score]
+    };
+    let alone = format!("{metric} of its rule alone");
+    format!(
+        "{title} {}.\n\n{}\n{}{intervals}\n{}",
+        result.target,
+        figures::list_block(&result.model),
+        fact(
+            "On these rows",
+            figures::class_score(list).into_iter().chain(figures::weighted(weight))
+        ),
+        grid(&["Class", "Rows", &alone], result.outcomes.iter().map(line)),
+    )
+}

@@ -1,0 +1,208 @@
+use thumbrule::results::{Comparison, Outcome, Proof, ProofStatus, RuleSummary, SizeResult};
+use thumbrule::{Metric, RulesResult};
+
+use super::figures;
+use super::layout::{blocks, fact, grid};
+use crate::words::{self, counted, estimate, in_words, percent, score};
+
+/// How many recurring columns are named.
+const RECURRING: usize = 4;
+
+/// The screen of `rules`: the answer first, then the evidence.
+pub fn rules(result: &RulesResult) -> String {
+    let (event, parts) = match result.outcomes.as_slice() {
+        [only] => (figures::event(&only.event, only.events, result.rows), one_event(result, only)),
+        all => (format!("{} ({} classes)", result.target, all.len()), several_classes(result)),
+    };
+    let (rows, columns) = (counted(result.rows, "row"), counted(result.data.columns, "column"));
+    let title = format!("{}: {rows}, {columns}. Predicting {event}.\n", result.data.name);
+    blocks([title].into_iter().chain(parts))
+}
+
+fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
+    let metric = result.options.search.metric;
+    let baseline = words::baseline(metric, outcome.baseline, outcome.baseline_says_yes);
+    let search = fact("Search", search(result));
+    let Some(rule) = &outcome.recommended else {
+        let why = format!(
+            "  No rule is recommended: {}.\n",
+            outcome.reason.as_deref().unwrap_or_default()
+        );
+        return vec![why, fact("Baseline", [baseline]) + &search];
+    };
+    let weight = result.options.data.weight.as_deref();
+    let evidence = match &outcome.performance {
+        Some(unseen) => fact(unseen_label(result), figures::performance(metric, unseen, weight)),
+        None => fact("In training", in_training(metric, rule, &baseline)),
+    };
+    let compared =
+        outcome.compared.iter().map(|typed| fact("Compared with", comparison(metric, typed)));
+    let facts = [
+        evidence,
+        compared.collect(),
+        fact("Shuffled", shuffled(metric, outcome)),
+        fact("Validation", validation(result).into_iter().chain(steadiness(outcome, rule))),
+        search,
+    ];
+    vec![
+        figures::rule_block(&rule.text),
+        facts.concat(),
+        sizes(result, outcome),
+        alternatives(metric, outcome),
+    ]
+}
+
+fn several_classes(result: &RulesResult) -> Vec<String> {
+    let metric = result.options.search.metric;
+    let weight = result.list.as_ref().and(result.options.data.weight.as_deref());
+    let unseen = result.list.iter().flat_map(figures::class_score).chain(figures::weighted(weight));
+    let shuffled = result.outcomes.iter().flat_map(|outcome| {
+        shuffled(metric, outcome).map(|line| format!("{}: {line}", outcome.positive))
+    });
+    let facts = [
+        fact(unseen_label(result), unseen),
+        fact("Shuffled", shuffled),
+        fact("Validation", validation(result)),
+        fact("Search", search(result)),
+    ];
+    let line = |outcome: &Outcome| {
+        let training = outcome.recommended.as_ref().map(|rule| score(metric, rule.score));
+        let unseen = outcome.held_out.map(|unseen| estimate(metric, &unseen));
+        let [training, unseen] = [training, unseen].map(|figure| figure.unwrap_or("-".into()));
+        vec![
+            outcome.positive.clone(),
+            outcome.events.to_string(),
+            score(metric, outcome.baseline),
+            training,
+            unseen,
+        ]
+    };
+    let header = ["Rule for", "Rows", "Baseline", "Training", &format!("Unseen {metric}")];
+    vec![
+        figures::list_block(&result.model),
+        facts.concat(),
+        grid(&header, result.outcomes.iter().map(line)),
+    ]
+}
+
+fn unseen_label(result: &RulesResult) -> &'static str {
+    if result.data.test_rows > 0 { "On test table" } else { "On unseen rows" }
+}
+
+fn in_training(metric: Metric, rule: &RuleSummary, baseline: &str) -> Vec<String> {
+    let share =
+        |share: Option<f64>| share.map_or("undefined".into(), |share| format!("{share:.2}"));
+    let (sensitivity, specificity) =
+        (share(rule.counts.sensitivity()), share(rule.counts.specificity()));
+    vec![
+        format!(
+            "{metric} {}, sensitivity {sensitivity}, specificity {specificity}",
+            score(metric, rule.score)
+        ),
+        baseline.to_owned(),
+    ]
+}
+
+fn comparison(metric: Metric, typed: &Comparison) -> Vec<String> {
+    let verdict = match typed.performance.as_ref().zip(typed.lead) {
+        None => format!("{metric} {} on the same rows", score(metric, typed.rule.score)),
+        Some((performance, lead)) => format!(
+            "{metric} {} on the same rows; the new rule {}",
+            estimate(metric, &performance.score),
+            words::lead(lead),
+        ),
+    };
+    vec![typed.rule.text.to_string(), verdict]
+}
+
+fn shuffled(metric: Metric, outcome: &Outcome) -> Option<String> {
+    let shuffled = outcome.shuffled.as_ref()?;
+    let (scores, p) = (&shuffled.scores, shuffled.p_value);
+    let [typical, best, real] = [scores[scores.len() / 2], *scores.last()?, shuffled.real]
+        .map(|value| score(metric, value));
+    let shuffles = counted(scores.len(), "shuffle");
+    Some(format!(
+        "{shuffles} train to {typical}, at best {best}; the real outcomes to {real} (p = {p:.3})"
+    ))
+}
+
+fn validation(result: &RulesResult) -> Option<String> {
+    let (options, data) = (&result.options, &result.data);
+    if result.folds == 0 {
+        return (data.test_rows == 0)
+            .then(|| "none: training scores flatter, and are not evidence".into());
+    }
+    let mut parts = vec![counted(result.folds, "fold")];
+    parts.extend(
+        (options.validation.repeats > 1).then(|| format!("{} times", options.validation.repeats)),
+    );
+    parts.extend(options.data.time.as_ref().map(|time| format!("forward in {time}")));
+    let group = data.group.as_deref().unwrap_or("sets of copied rows");
+    parts.extend(data.groups.map(|count| format!("by {group} ({count} groups)")));
+    parts.extend((data.test_rows > 0).then(|| "to choose the size".to_owned()));
+    Some(parts.join(", "))
+}
+
+fn steadiness(outcome: &Outcome, rule: &RuleSummary) -> Vec<String> {
+    let gap = outcome.sizes[rule.size - 1].stability;
+    let gap = gap.map(|gap| {
+        format!("training and unseen scores differ by {} in a typical fold", percent(gap))
+    });
+    let recurring = outcome.recurrence.iter().take(RECURRING);
+    let recurring: Vec<String> =
+        recurring.map(|of| format!("{} {}", of.column, percent(of.share))).collect();
+    let recurring =
+        (!recurring.is_empty()).then(|| format!("the folds chose {}", recurring.join(", ")));
+    gap.into_iter().chain(recurring).collect()
+}
+
+fn search(result: &RulesResult) -> Vec<String> {
+    let Proof { status, up_to, folds_quick_beyond, rules } = result.proof;
+    let cuts = format!("({} a column)", counted(result.options.search.cuts, "cut"));
+    let beyond = format!("not proven beyond {} {cuts}", counted(up_to, "condition"));
+    let rules = in_words(rules);
+    let proof = match status {
+        ProofStatus::NothingToTry => return vec!["no column gives a condition to try".to_owned()],
+        ProofStatus::Proven => format!("proven best of {rules} rules {cuts}"),
+        ProofStatus::BestOfItsSize => format!("proven best of its size, and {beyond}"),
+        ProofStatus::NotProven if up_to > 0 => format!("{beyond}; larger rules are the best found"),
+        ProofStatus::NotProven => format!("not proven: the best found among {rules} rules {cuts}"),
+    };
+    let in_folds =
+        |size| format!("the folds used the quick search beyond {}", counted(size, "condition"));
+    [proof].into_iter().chain(folds_quick_beyond.map(in_folds)).collect()
+}
+
+fn sizes(result: &RulesResult, outcome: &Outcome) -> String {
+    let metric = result.options.search.metric;
+    let omits = result.model.omit_missing;
+    let line = |list: &SizeResult| {
+        let best = list.rules.first();
+        let star = if best.is_some() && best == outcome.recommended.as_ref() { " *" } else { "" };
+        let figure = |value: Option<f64>| value.map_or("-".into(), |value| score(metric, value));
+        let mut cells = vec![format!("{}{star}", list.size), figure(best.map(|rule| rule.score))];
+        cells.extend(
+            (result.folds > 0).then(|| figure(best.and(list.held_out).map(|unseen| unseen.score))),
+        );
+        cells.extend(omits.then(|| best.map_or("-".into(), |rule| percent(rule.coverage))));
+        cells.push(
+            best.map_or("none in which every condition counts".into(), |rule| {
+                rule.text.to_string()
+            }),
+        );
+        cells
+    };
+    let mut header = vec!["Conditions", "Training"];
+    header.extend((result.folds > 0).then_some("Unseen"));
+    header.extend(omits.then_some("Coverage"));
+    header.push("Best rule");
+    grid(&header, outcome.sizes.iter().map(line))
+}
+
+fn alternatives(metric: Metric, outcome: &Outcome) -> String {
+    let line = |rule: &RuleSummary| format!("      {}  {}\n", score(metric, rule.score), rule.text);
+    match outcome.alternatives.iter().map(line).collect::<String>() {
+        none if none.is_empty() => none,
+        lines => format!("  Nearly as good in training, with other columns:\n{lines}"),
+    }
+}

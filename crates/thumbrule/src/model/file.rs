@@ -1,0 +1,82 @@
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use thumbrule_table::{Setting, message};
+
+use super::rules::RulesModel;
+use crate::VERSION;
+use crate::data::Inputs;
+use crate::error::{Error, Result};
+use crate::files::{self, write_atomically};
+use crate::patterns::TreeModel;
+
+/// The newest layout of a model's file. Every earlier one must still open.
+const FORMAT: u32 = 1;
+
+/// Anything that can be saved and then predict.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Model {
+    /// One rule, or an ordered list of them.
+    Rules(RulesModel),
+    /// A tree of patterns, with its training rows.
+    Tree(TreeModel),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved<M> {
+    thumbrule_format: u32,
+    written_by: String,
+    model: M,
+}
+
+impl Model {
+    /// The columns that the model needs.
+    pub fn inputs(&self) -> &Inputs {
+        match self {
+            Self::Rules(model) => &model.inputs,
+            Self::Tree(model) => &model.inputs,
+        }
+    }
+
+    /// The model as its file holds it.
+    pub fn to_json(&self) -> String {
+        let saved = Saved { thumbrule_format: FORMAT, written_by: VERSION.to_owned(), model: self };
+        serde_json::to_string_pretty(&saved).unwrap_or_default() + "\n"
+    }
+
+    /// Reads a model of this or any earlier release, and checks that it is whole.
+    pub fn from_json(text: &[u8]) -> Result<Self> {
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::Saved(message!(
+                "not a whole thumbrule model ({cause}); make one with {}",
+                Setting::Save
+            ))
+        };
+        let Saved::<serde::de::IgnoredAny> { thumbrule_format, written_by, .. } =
+            serde_json::from_slice(text).map_err(|cause| damaged(&cause))?;
+        if thumbrule_format > FORMAT {
+            return Err(Error::Saved(message!(
+                "this model is in format {thumbrule_format}, from thumbrule {written_by}; \
+                 upgrade thumbrule to open it"
+            )));
+        }
+        let saved: Saved<Self> = serde_json::from_slice(text).map_err(|cause| damaged(&cause))?;
+        match &saved.model {
+            Self::Rules(model) => model.check().map_err(|cause| damaged(&cause))?,
+            Self::Tree(model) => model.check().map_err(|cause| damaged(&cause))?,
+        }
+        Ok(saved.model)
+    }
+
+    /// Writes the model's file, whole or not at all.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        write_atomically(path, |out| out.write_all(self.to_json().as_bytes()))
+    }
+
+    /// Reads a model's file.
+    pub fn load(path: &Path) -> Result<Self> {
+        files::load(path, Self::from_json)
+    }
+}

@@ -1,0 +1,87 @@
+use serde::{Deserialize, Serialize};
+use thumbrule_evidence::{Answers, Candidate, Question};
+use thumbrule_rules::{Counts, Predicate};
+use thumbrule_search::Missing;
+
+use super::rates::answer_patterns;
+use super::result::RuleSummary;
+use crate::data::{Dataset, Input};
+use crate::error::Result;
+use crate::model::AnswerPattern;
+
+/// A rule that was set against the table, with all that is needed of it once the table is gone.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Applied {
+    pub rule: Predicate,
+    /// Its counts on the rows that it was learned from.
+    pub training: Counts,
+    /// A character for each row of the table, so that a shard stays small: 0, 1 or ? for no answer.
+    answers: String,
+    /// What a model keeps of the rule. Empty unless it was made [`Self::for_model`].
+    pub patterns: Vec<AnswerPattern>,
+    pub inputs: Vec<Input>,
+}
+
+impl Applied {
+    /// Only its answers, which are all that a fold needs.
+    pub fn new(
+        rule: Predicate,
+        training: Counts,
+        dataset: &Dataset,
+        missing: Missing,
+    ) -> Result<Self> {
+        let found = rule.apply(&dataset.table)?;
+        let mut answers: Vec<u8> =
+            found.yes().into_iter().map(|yes| b'0' + u8::from(yes)).collect();
+        if missing != Missing::NotMet {
+            let rows = answers.iter_mut().zip(found.covered());
+            rows.for_each(|(answer, known)| *answer = if known { *answer } else { b'?' });
+        }
+        let answers = String::from_utf8(answers).unwrap_or_default();
+        Ok(Self { rule, training, answers, patterns: Vec::new(), inputs: Vec::new() })
+    }
+
+    /// With its rates and inputs, as the dataset's training rows have them.
+    pub fn for_model(
+        rule: Predicate,
+        asked: Question,
+        dataset: &Dataset,
+        missing: Missing,
+    ) -> Result<Self> {
+        let (own, cohort) =
+            (Self::new(rule, Counts::default(), dataset, missing)?, &dataset.cohort);
+        let answered = cohort.rows.iter().copied().filter(|&row| own.answer(row).is_some());
+        let input = |name| Ok(Input::new(dataset.table.column(name)?, &cohort.rows));
+        Ok(Self {
+            training: asked.counts(cohort, &cohort.rows, |row| own.answer(row)),
+            patterns: answer_patterns(&own.rule, &dataset.table, (cohort, asked.event), answered)?,
+            inputs: own.rule.sources().into_iter().map(input).collect::<Result<_>>()?,
+            ..own
+        })
+    }
+
+    /// The number of rows that it was set against.
+    pub fn rows(&self) -> usize {
+        self.answers.len()
+    }
+
+    pub fn answers(&self, rows: &[u32]) -> Answers<Option<bool>> {
+        Answers::of_rows(rows, |row| self.answer(row))
+    }
+
+    pub fn summary(&self, asked: Question, coverage: f64) -> RuleSummary {
+        let score = asked.metric.score(&self.training);
+        RuleSummary::new(self.rule.clone(), score, self.training, coverage)
+    }
+}
+
+impl Candidate for Applied {
+    fn answer(&self, row: u32) -> Option<bool> {
+        let answer = self.answers.as_bytes()[row as usize];
+        (answer != b'?').then_some(answer == b'1')
+    }
+
+    fn training(&self) -> Counts {
+        self.training
+    }
+}

@@ -1,0 +1,104 @@
+//! Weighs the fits of a run into its result. The table is not needed.
+
+use serde::{Deserialize, Serialize};
+use thumbrule_evidence::{Answers, ClassScore, Cohort, Fold, Verdict};
+use thumbrule_table::{Message, listed, message};
+
+use super::applied::Applied;
+use super::fit::{Fit, Split};
+use super::list::List;
+use super::notes;
+use super::options::RulesOptions;
+use super::outcome::ClassFits;
+use super::result::{Outcome, Proof, RulesResult, Stop};
+use crate::VERSION;
+use crate::data::{Classes, DataSummary};
+
+/// What a result needs beside the fits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Background {
+    pub options: RulesOptions,
+    pub classes: Classes,
+    pub cohort: Cohort,
+    pub summary: DataSummary,
+    pub compared: Vec<Applied>,
+    pub notes: Vec<Message>,
+}
+
+pub(super) fn conclude(
+    of: &Background,
+    folds: &[Fold],
+    fits: &[Fit],
+    stop: Option<Stop>,
+) -> RulesResult {
+    let Background { options, classes, cohort, summary, compared, .. } = of;
+    let finals = fits.iter().filter(|fit| fit.split == Split::All);
+    let in_folds = fits.iter().filter(|fit| matches!(fit.split, Split::Fold(_)));
+    // Some folds alone would be half the evidence.
+    let folds = if in_folds.count() < folds.len() * finals.clone().count() { &[] } else { folds };
+    let all = Vec::from_iter(finals.map(|fit| ClassFits::new(fit, fits, (cohort, folds), options)));
+    let outcome = |own: &ClassFits| own.outcome(classes, compared, stop);
+    let outcomes: Vec<Outcome> = all.iter().map(outcome).collect();
+    let entries = all.iter().map(|own| (own.fit.class, own.contest.chosen())).collect();
+    let list = List::learn(entries, (cohort, classes), &cohort.rows);
+    let score = classes.event.is_none().then(|| list_score(of, folds, &all, &list)).flatten();
+    let verdict = match (&score, outcomes.as_slice()) {
+        (Some(score), _) => score.verdict,
+        (None, [only]) => only.verdict,
+        (None, _) => Verdict::NotTested,
+    };
+    let mut result = RulesResult {
+        rows: summary.rows,
+        target: options.data.target.clone().unwrap_or_default(),
+        metric: options.search.metric.name(),
+        proof: Proof::of(&outcomes, options.search.max_conditions),
+        outcomes,
+        held_out: score.as_ref().map(|score| score.accuracy),
+        list: score,
+        verdict,
+        model: list.model((cohort, classes), &options.data, &options.search),
+        folds: folds.len() / options.validation.repeats,
+        stop,
+        data: summary.clone(),
+        options: RulesOptions { threads: None, ..options.clone() },
+        version: VERSION.to_owned(),
+        notes: of.notes.iter().cloned().chain(idle_note(of, &all, &list)).collect(),
+    };
+    let leaks: Vec<_> = all.iter().map(|own| &own.fit.scope.leaks).collect();
+    result.notes.extend(notes::about(&result, &leaks));
+    result
+}
+
+/// Each fold orders its own rules, and finds its own default.
+fn list_score(
+    of: &Background,
+    folds: &[Fold],
+    all: &[ClassFits],
+    list: &List,
+) -> Option<ClassScore> {
+    let Background { cohort, classes, .. } = of;
+    let in_fold = |fold: usize| {
+        let entries = all.iter().map(|own| (own.fit.class, own.contest.chosen_in(fold))).collect();
+        let list = List::learn(entries, (cohort, classes), &folds[fold].train);
+        folds[fold].test.iter().map(move |&row| list.answer(row))
+    };
+    let unseen = match cohort.test_rows.as_slice() {
+        [] => Answers::of_folds(folds, in_fold),
+        test_rows => Answers::of_rows(test_rows, |row| list.answer(row)),
+    };
+    (!unseen.0.is_empty()).then(|| ClassScore::new(cohort, classes.labels.len(), &unseen))
+}
+
+/// A note on the classes whose rule is left out, or decides none of the training rows.
+fn idle_note(of: &Background, all: &[ClassFits], list: &List) -> Option<Message> {
+    let classes = all.iter().filter(|own| own.contest.place().is_some()).map(|own| own.fit.class);
+    let idle = classes.filter(|&class| !list.uses(class, &of.cohort.rows));
+    let labels: Vec<&String> = idle.map(|class| &of.classes.labels[class]).collect();
+    (of.classes.event.is_none() && !labels.is_empty()).then(|| {
+        message!(
+            "Earlier lines of the list take every training row that meets the rule for {}. A \
+             line that no row could ever reach is left out.",
+            listed(&labels)
+        )
+    })
+}

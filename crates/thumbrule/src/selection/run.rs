@@ -1,0 +1,212 @@
+//! A selection with its evidence.
+
+use std::collections::HashSet;
+
+use thumbrule_evidence::{Cohort, Fold, ValidationOptions, folds};
+use thumbrule_patterns::{Evidence, PanelMember, Selection};
+use thumbrule_table::{Monitor, Setting, Table, message};
+
+use super::options::{SelectOptions, SelectionOptions};
+use super::result::{BeforeAndAfter, Feature, SelectResult, Substitute};
+use super::selector::Selector;
+use crate::VERSION;
+use crate::data::{Dataset, Target, check_classes};
+use crate::error::{Error, Result};
+use crate::patterns::{held_out_answers, prepare, truth};
+use crate::pool::with_threads;
+
+const NEAREST_MISSES: usize = 5;
+/// A resample tries no more orders than this: its rows already differ from the other resamples'.
+const RESAMPLE_ORDERS: usize = 10;
+
+/// Selects the columns of `table` that correlate with the target over its patterns, or a panel.
+/// Unseen rows are those of `test`, or else those held out by cross-validation. With no folds and
+/// no resamples it only selects.
+pub fn select(
+    table: &Table,
+    test: Option<&Table>,
+    options: &SelectOptions,
+    monitor: &dyn Monitor,
+) -> Result<SelectResult> {
+    options.check()?;
+    if options.data.target.is_none() {
+        return Err(Error::Options(message!(
+            "name the column to predict with {}",
+            Setting::Target
+        )));
+    }
+    with_threads(options.threads, || {
+        let mut dataset = prepare(table, test, &options.data)?;
+        check_classes(&dataset.target, &dataset.cohort, &options.data)?;
+        let folds = match test {
+            Some(_) => Vec::new(),
+            None => folds(&dataset.cohort, &options.validation, &mut dataset.notes)?,
+        };
+        Ok(Selector::new(&dataset, options, monitor)?.run(options, &folds)?.result)
+    })
+}
+
+/// A result, with the kept columns as positions in the dataset's table.
+pub(crate) struct Selected {
+    pub result: SelectResult,
+    pub kept: Vec<usize>,
+    pub kept_in_folds: Vec<Vec<usize>>,
+}
+
+impl<'a> Selector<'a> {
+    pub fn new(
+        dataset: &'a Dataset,
+        options: &SelectOptions,
+        monitor: &'a dyn Monitor,
+    ) -> Result<Self> {
+        let columns = dataset.predictors.len();
+        if options.selection.size.is_some_and(|size| size > columns) {
+            let problem =
+                message!("{} can be at most {columns}, the columns to choose from", Setting::Size);
+            return Err(Error::Options(problem));
+        }
+        let predictors = dataset.table.select(&dataset.predictors)?;
+        let (options, seed) = (options.selection, options.validation.seed);
+        Ok(Self { dataset, predictors, options, seed, fallback: 0, monitor })
+    }
+
+    pub fn run(&self, options: &SelectOptions, folds: &[Fold]) -> Result<Selected> {
+        let Dataset { cohort, summary, notes, .. } = self.dataset;
+        self.monitor.begin("Selecting", (1 + self.options.resamples + 3 * folds.len()) as u64);
+        let sample = (&cohort.rows[..], &cohort.classes[..]);
+        let selection = self.evidence(sample)?;
+        let feature = |(column, evidence)| self.feature(column, evidence);
+        let candidates: Vec<Feature> = selection.columns.iter().enumerate().map(feature).collect();
+        let (ranked, count) = self.ranked(&selection.columns);
+        let alone = |&column: &usize| PanelMember { column, substitutes: Vec::new() };
+        let (members, nearest) = match self.options.size {
+            Some(size) => (self.panel(&self.predictors, sample, size)?, &[][..]),
+            None => (ranked[..count].iter().map(alone).collect(), &ranked[count..]),
+        };
+        self.monitor.advance(1);
+
+        let in_fold = |fold: &Fold| Ok(self.in_table(&self.kept((&fold.train, &cohort.classes))?));
+        let kept_in_folds = folds.iter().map(in_fold).collect::<Result<Vec<_>>>()?;
+        let kept = self.in_table(&Vec::from_iter(members.iter().map(|member| member.column)));
+        let comparison = match summary.test_rows {
+            0 => self.compare(folds, &kept_in_folds)?,
+            _ => self.compare(&[Fold::of_test_table(cohort)], std::slice::from_ref(&kept))?,
+        };
+        let result = SelectResult {
+            rows: summary.rows,
+            target: options.data.target.clone().unwrap_or_default(),
+            features: self.features(&members, &candidates)?,
+            reason: self.reason(&selection),
+            nearest: nearest
+                .iter()
+                .take(NEAREST_MISSES)
+                .map(|&at| candidates[at].clone())
+                .collect(),
+            before: comparison.as_ref().map(|both| both.before.score),
+            after: comparison.as_ref().map(|both| both.after.score),
+            comparison,
+            patterns_per_order: selection.patterns,
+            rows_per_order: selection.order_rows,
+            data: summary.clone(),
+            options: options.clone(),
+            version: VERSION.to_owned(),
+            notes: notes.clone(),
+            candidates,
+        };
+        Ok(Selected { result, kept, kept_in_folds })
+    }
+
+    fn feature(&self, column: usize, evidence: &Evidence) -> Feature {
+        let column = &self.predictors.columns()[column];
+        let (mut correlation, mut class) = (evidence.correlation, None);
+        if let Target::Classes(classes) = &self.dataset.target {
+            let shown = classes.event.unwrap_or(evidence.class);
+            correlation = if shown == evidence.class { correlation } else { 0.0 - correlation };
+            class = Some(classes.labels[shown].clone());
+        }
+        Feature {
+            name: column.name().to_owned(),
+            confidence: evidence.confidence,
+            correlation,
+            class,
+            level: evidence.level.map(|code| column.labels().levels()[code as usize].clone()),
+            stability: None,
+            substitutes: Vec::new(),
+        }
+    }
+
+    fn features(&self, members: &[PanelMember], candidates: &[Feature]) -> Result<Vec<Feature>> {
+        let resampled = if members.is_empty() { Vec::new() } else { self.resampled()? };
+        let substitute = |&(column, correlation): &(usize, f64)| Substitute {
+            name: candidates[column].name.clone(),
+            correlation,
+        };
+        let feature = |member: &PanelMember| {
+            let family = || member.substitutes.iter().map(|one| one.0).chain([member.column]);
+            let found =
+                resampled.iter().filter(|kept| family().any(|at| kept.contains(&at))).count();
+            Feature {
+                stability: (!resampled.is_empty()).then(|| found as f64 / resampled.len() as f64),
+                substitutes: member.substitutes.iter().map(substitute).collect(),
+                ..candidates[member.column].clone()
+            }
+        };
+        Ok(members.iter().map(feature).collect())
+    }
+
+    /// What random halves of the rows keep. Two folds are such halves, by class and by group.
+    fn resampled(&self) -> Result<Vec<HashSet<usize>>> {
+        let SelectionOptions { resamples, orders, .. } = self.options;
+        let Dataset { cohort, summary, .. } = self.dataset;
+        if resamples == 0 || summary.groups.unwrap_or(summary.rows) < 2 {
+            return Ok(Vec::new());
+        }
+        let halving =
+            ValidationOptions { folds: 2, repeats: resamples.div_ceil(2), seed: self.seed };
+        let halves = folds(&Cohort { times: None, ..cohort.clone() }, &halving, &mut Vec::new())?;
+        let options = SelectionOptions { orders: orders.min(RESAMPLE_ORDERS), ..self.options };
+        let selector = Self { options, ..self.clone() };
+        let kept =
+            |half: &Fold| Ok(HashSet::from_iter(selector.kept((&half.train, &cohort.classes))?));
+        halves.iter().take(resamples).map(kept).collect()
+    }
+
+    fn compare(&self, folds: &[Fold], kept: &[Vec<usize>]) -> Result<Option<BeforeAndAfter>> {
+        let dataset = self.dataset;
+        let all = held_out_answers(dataset, folds, |_| &dataset.predictors, self.monitor)?;
+        let few = held_out_answers(dataset, folds, |fold| &kept[fold], self.monitor)?;
+        let (truth, cohort) = (truth(dataset), &dataset.cohort);
+        Ok(truth.skill(cohort, &all).zip(truth.skill(cohort, &few)).map(|(before, after)| {
+            let (gain, kept_in_folds) =
+                (truth.lead(cohort, &few, &all), kept.iter().map(Vec::len).collect());
+            BeforeAndAfter { before, after, gain, verdict: gain.into(), kept_in_folds }
+        }))
+    }
+
+    fn reason(&self, selection: &Selection) -> Option<String> {
+        let SelectionOptions { min_correlation, max_p, confidence, size, .. } = self.options;
+        if size.is_some() || selection.columns.iter().any(|evidence| self.passes(evidence)) {
+            return None;
+        }
+        let most = |of: fn(&Evidence) -> f64| selection.columns.iter().map(of).fold(0.0, f64::max);
+        let strongest = most(|evidence| evidence.correlation.abs());
+        let cause = if strongest <= min_correlation {
+            format!(
+                "the strongest correlation with the target over the patterns is {strongest:.2}, \
+                 and it must be above {min_correlation}"
+            )
+        } else if thumbrule_patterns::p_value(strongest, selection.patterns as usize) >= max_p {
+            format!(
+                "{:.0} patterns are too few for a correlation of {strongest:.2} to reach p < {max_p}",
+                selection.patterns
+            )
+        } else {
+            format!(
+                "the best passes in {:.0}% of the orders, and {:.0}% are needed",
+                100.0 * most(|evidence| evidence.confidence),
+                100.0 * confidence
+            )
+        };
+        Some(format!("No column passes: {cause}."))
+    }
+}

@@ -23,8 +23,10 @@ function meets(test, value) {
     case "at_least": return value >= operand;
     case "is": return equal;
     case "is_not": return !equal;
-    default: return kind === "present";
+    case "missing": return false;
+    case "present": return true;
   }
+  throw new Error(`unknown test ${kind}`);
 }
 
 function compute(expression, values) {

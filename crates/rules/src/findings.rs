@@ -5,10 +5,9 @@ use std::borrow::Cow;
 use fearless_simd::{Level, dispatch};
 use thumbrule_table::{Categories, Column, Numbers, Table, TableError, Values};
 
-use crate::{Condition, Predicate, Rule, Test};
-
-/// The most ways of filling a row's blanks that are tried one by one.
-const MAX_FILLINGS: usize = 128;
+use crate::cases::fillings;
+use crate::condition::Span;
+use crate::{Predicate, Rule, Test};
 
 /// Why a rule cannot be applied to a table.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,7 +27,6 @@ pub enum ApplyError {
 #[derive(Debug)]
 pub struct Findings<'a> {
     rule: &'a Rule,
-    conditions: Vec<&'a Condition>,
     /// The column of each condition.
     columns: Vec<Column>,
     met: Vec<Vec<bool>>,
@@ -37,16 +35,15 @@ pub struct Findings<'a> {
 impl Predicate {
     /// Asks every condition of every row. Columns are found by name.
     pub fn apply(&self, table: &Table) -> Result<Findings<'_>, ApplyError> {
-        let conditions = self.rule().conditions();
         let mut columns: Vec<Column> = Vec::new();
         let mut met = Vec::new();
-        for condition in &conditions {
+        for condition in self.rule().conditions() {
             let known = columns.iter().find(|column| column.name() == condition.column).cloned();
             let column = known.map_or_else(|| self.column(&condition.column, table), Ok)?;
             met.push(ask(&condition.test, &column)?);
             columns.push(column);
         }
-        Ok(Findings { rule: self.rule(), conditions, columns, met })
+        Ok(Findings { rule: self.rule(), columns, met })
     }
 }
 
@@ -86,7 +83,7 @@ impl Findings<'_> {
         }
         let yes = self.yes();
         let blanks: Vec<Vec<bool>> = self.columns.iter().map(blanks).collect();
-        for filling in self.fillings(&gaps) {
+        for filling in fillings(self.rule, &gaps) {
             let mut filled =
                 self.met.iter().zip(&blanks).zip(filling).map(|((met, blanks), fill)| {
                     met.iter()
@@ -101,55 +98,6 @@ impl Findings<'_> {
         }
         depends
     }
-
-    /// What a filled blank could make of each condition. Rules are monotone, so the two extremes
-    /// serve, except where one value must answer several conditions on its column.
-    fn fillings(&self, gaps: &[bool]) -> Vec<Vec<bool>> {
-        let tests = || self.conditions.iter().map(|condition| &condition.test);
-        let mut fillings: Vec<Vec<bool>> = vec![
-            tests().map(|test| *test == Test::Present).collect(),
-            tests().map(|test| *test != Test::Missing).collect(),
-        ];
-        for name in self.rule.columns() {
-            let on_column = |&at: &usize| gaps[at] && self.conditions[at].column == name;
-            let places: Vec<usize> = (0..gaps.len()).filter(on_column).collect();
-            if !(2..MAX_FILLINGS).contains(&places.len()) {
-                continue;
-            }
-            let tests: Vec<&Test> = places.iter().map(|&at| &self.conditions[at].test).collect();
-            let outcomes = outcomes(&tests);
-            if fillings.len() * outcomes.len() <= MAX_FILLINGS {
-                let with = |filling: &Vec<bool>, outcome: &Vec<bool>| {
-                    let mut filling = filling.clone();
-                    places.iter().zip(outcome).for_each(|(&at, &met)| filling[at] = met);
-                    filling
-                };
-                let varied = |filling| outcomes.iter().map(move |outcome| with(filling, outcome));
-                fillings = fillings.iter().flat_map(varied).collect();
-            }
-        }
-        fillings
-    }
-}
-
-/// Every way in which one known value can answer `tests`.
-fn outcomes(tests: &[&Test]) -> Vec<Vec<bool>> {
-    let number = |test: &&Test| test.cut().or_else(|| test.level()?.parse().ok());
-    let mut outcomes: Vec<Vec<bool>> = if tests.iter().any(|test| test.cut().is_some()) {
-        let around = |cut: f64| [cut.next_down(), cut, cut.next_up()];
-        let values = tests.iter().filter_map(number).flat_map(around);
-        values.map(|value| tests.iter().map(|test| test.met_by_number(value)).collect()).collect()
-    } else {
-        let levels: Vec<&str> = tests.iter().filter_map(|test| test.level()).collect();
-        let another = levels.concat() + "?";
-        let labels = levels.into_iter().chain([another.as_str()]);
-        labels
-            .map(|label| tests.iter().map(|test| test.met_by_label(Some(label))).collect())
-            .collect()
-    };
-    outcomes.sort_unstable();
-    outcomes.dedup();
-    outcomes
 }
 
 fn combine<'m>(rule: &Rule, met: &mut dyn Iterator<Item = Cow<'m, [bool]>>) -> Cow<'m, [bool]> {
@@ -194,63 +142,50 @@ fn has_blank(column: &Column) -> bool {
 }
 
 fn blanks(column: &Column) -> Vec<bool> {
-    match column.values() {
-        Values::Number(numbers) | Values::Date(numbers) => each(numbers, f64::is_nan),
-        Values::Category(labels) | Values::Text(labels) => {
-            labels.codes().iter().map(|&code| code == Categories::BLANK).collect()
-        }
-    }
+    ask(&Test::Missing, column).unwrap_or_default()
 }
 
 fn ask(test: &Test, column: &Column) -> Result<Vec<bool>, ApplyError> {
-    match (column.values(), test) {
-        (_, Test::Missing) => Ok(blanks(column)),
-        (_, Test::Present) => Ok(blanks(column).iter().map(|blank| !blank).collect()),
-        (Values::Number(numbers), _) => ask_numbers(test, numbers, column),
-        (Values::Category(labels) | Values::Text(labels), Test::Is(level) | Test::IsNot(level)) => {
-            let (wanted, equal) = (labels.code_of(level), matches!(test, Test::Is(_)));
-            let wanted = wanted.unwrap_or(Categories::BLANK);
-            let meets = |&code: &u32| (code != Categories::BLANK) & ((code == wanted) == equal);
-            Ok(labels.codes().iter().map(meets).collect())
+    let name = || column.name().to_owned();
+    match (column.values(), test.cut(), test.level()) {
+        (Values::Category(labels) | Values::Text(labels), None, _) => Ok(ask_labels(test, labels)),
+        // A column without any value has no kind to disagree with.
+        (Values::Number(_), _, Some(level))
+            if level.trim().parse::<f64>().is_err() && column.blanks() < column.rows() =>
+        {
+            Err(ApplyError::NotLabels { column: name(), level: level.to_owned() })
         }
-        _ => ask_numbers(test, &numbers_of(column)?.into_owned().into(), column),
+        (Values::Number(numbers), ..) | (Values::Date(numbers), None, None) => {
+            Ok(ask_numbers(test, numbers))
+        }
+        (Values::Date(_), ..) => Err(ApplyError::Dates(name())),
+        (Values::Category(_) | Values::Text(_), Some(_), _) => {
+            Ok(ask_numbers(test, &numbers_of(column)?.into_owned().into()))
+        }
     }
 }
 
-fn ask_numbers(test: &Test, numbers: &Numbers, column: &Column) -> Result<Vec<bool>, ApplyError> {
-    let level = test.level().unwrap_or_default();
-    let written = test.cut().or_else(|| level.trim().parse().ok());
-    // A column without any value has no kind to disagree with.
-    if written.is_none() && column.blanks() < column.rows() {
-        let (column, level) = (column.name().to_owned(), level.to_owned());
-        return Err(ApplyError::NotLabels { column, level });
-    }
-    let cut = numbers.stored(written.unwrap_or(f64::NAN));
-    Ok(match test {
-        Test::Above(_) => each(numbers, move |value| value > cut),
-        Test::AtMost(_) => each(numbers, move |value| value <= cut),
-        Test::Below(_) => each(numbers, |value| value < cut),
-        Test::AtLeast(_) => each(numbers, |value| value >= cut),
-        Test::Is(_) => each(numbers, |value| value == cut),
-        _ => each(numbers, |value| !value.is_nan() & (value != cut)),
-    })
+fn ask_labels(test: &Test, labels: &Categories) -> Vec<bool> {
+    let levels = labels.levels().iter().map(|level| Some(level.as_str()));
+    let met: Vec<bool> = levels.chain([None]).map(|label| test.met_by_label(label)).collect();
+    labels.codes().iter().map(|&code| met[(code as usize).min(met.len() - 1)]).collect()
 }
 
-fn each(numbers: &Numbers, meets: impl Fn(f64) -> bool) -> Vec<bool> {
-    let mut met = vec![false; numbers.len()];
+fn ask_numbers(test: &Test, numbers: &Numbers) -> Vec<bool> {
+    /// Inlined, so that it is compiled for each set of vector instructions.
+    #[inline(always)]
+    fn fill<T: Copy + Into<f64>>(met: &mut [bool], values: &[T], span: Span) {
+        for (met, &value) in met.iter_mut().zip(values) {
+            *met = span.met_by(value.into());
+        }
+    }
+    let (mut met, mut span) = (vec![false; numbers.len()], test.span());
+    span.ends = span.ends.map(|end| numbers.stored(end));
     dispatch!(Level::new(), _simd => match numbers {
-        Numbers::F32(values) => fill(&mut met, values, &meets),
-        Numbers::F64(values) => fill(&mut met, values, &meets),
+        Numbers::F32(values) => fill(&mut met, values, span),
+        Numbers::F64(values) => fill(&mut met, values, span),
     });
     met
-}
-
-/// Inlined, so that it is compiled for each set of vector instructions.
-#[inline(always)]
-fn fill<T: Copy + Into<f64>>(met: &mut [bool], values: &[T], meets: &impl Fn(f64) -> bool) {
-    for (met, &value) in met.iter_mut().zip(values) {
-        *met = meets(value.into());
-    }
 }
 
 /// The column as numbers. Labels serve where every one of them is a number.

@@ -1,7 +1,7 @@
 use thumbrule_rules::Metric;
 use thumbrule_table::{Message, Setting, TableError, format_number, message};
 
-use super::{MAX_CONDITIONS, MAX_CUTS, MAX_TOP, Missing, SearchOptions};
+use crate::{MAX_CONDITIONS, MAX_CUTS, MAX_TOP, Missing, SearchOptions};
 
 /// Why a search cannot start.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

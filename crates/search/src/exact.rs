@@ -2,15 +2,12 @@
 
 use thumbrule_table::Monitor;
 
-use super::Shard;
-use super::axis::Axis;
-use super::judge::Judge;
-use super::layout::Layout;
-use super::pass::{for_each_task, with_lanes};
-use super::sweep::{Tile, sweep};
-use super::work::{BOUND_CYCLES, ROW_CYCLES};
+use crate::Shard;
+use crate::bound::{Axis, Lanes, Layout, Tile, sweep};
+use crate::judge::{Covered, Judge, Pass, Sieve, for_each_task, with_lanes};
+use crate::workload::{BOUND_CYCLES, ROW_CYCLES};
 
-pub(super) struct Exact<'a> {
+pub(crate) struct Exact<'a> {
     layout: &'a Layout,
     judge: &'a Judge<'a>,
     shard: Shard,
@@ -35,7 +32,7 @@ impl<'a> Exact<'a> {
             judge,
             tiles,
             monitor,
-            |&tile, pass| with_lanes!(judge, pass, sweep(judge, layout, tile, pass, monitor)),
+            |&tile, pass| with_lanes!(judge, pass, search_tile(judge, layout, tile, pass, monitor)),
             |tile| advance(self.work_of(tile)),
         )
     }
@@ -53,7 +50,7 @@ impl<'a> Exact<'a> {
     fn work_of(&self, tile: &Tile<'_>) -> u64 {
         let splits = |axis: Option<&Axis>| axis.map_or(1, Axis::splits);
         let bounds = tile.tour_end() * splits(tile.b) * splits(tile.c);
-        let rows = self.moved_before[tile.tour_end()] + self.judge.space.sample.len() as u64;
+        let rows = self.moved_before[tile.tour_end()] + self.judge.space.training.len() as u64;
         ((bounds as f64 * BOUND_CYCLES + rows as f64 * ROW_CYCLES) / 1000.0) as u64 + 1
     }
 
@@ -86,4 +83,30 @@ impl<'a> Exact<'a> {
             .map(move |b_index| Tile { b: (size > 3).then(|| &axes[b_index]), c, d })
             .filter(move |tile| fits(tile.b, 3))
     }
+}
+
+/// Sifts what the bound lets through, for each set of rows that the tile's rules are scored on.
+#[inline(always)]
+fn search_tile<L: Lanes>(
+    simd: L::Simd,
+    judge: &Judge<'_>,
+    layout: &Layout,
+    tile: Tile<'_>,
+    pass: &Pass,
+    monitor: &dyn Monitor,
+) -> bool {
+    for run in layout.runs.iter().take_while(|run| run.start < tile.tour_end()) {
+        let scope = judge.space.split_of(layout.tour[run.start].side).scope;
+        let scopes = [tile.b, tile.c].into_iter().flatten().map(|axis| axis.scope);
+        let Some(covered) = Covered::by(judge, scopes.chain([scope, tile.d.scope])) else {
+            continue;
+        };
+        let mut sieve = Sieve::<L>::new(simd, judge, &pass.plane, covered.mass);
+        let part = (tile, run.clone(), covered.bits.as_deref());
+        if !sweep(simd, layout, part, &pass.gains, &mut sieve, &|| monitor.cancelled()) {
+            return false;
+        }
+        sieve.flush();
+    }
+    true
 }

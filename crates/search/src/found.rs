@@ -2,13 +2,12 @@
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
-
-use super::SearchOptions;
-use super::ranking::{Candidate, Ranking};
-use super::score::Goal;
-use super::shapes::Shapes;
-use super::space::Space;
 use thumbrule_rules::{Counts, Rule};
+
+use crate::SearchOptions;
+use crate::judge::{Candidate, Ranking, Shapes};
+use crate::objective::Objective;
+use crate::space::Space;
 
 /// A rule and how it does on the training rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,17 +21,17 @@ pub struct ScoredRule {
     /// The share of the rows' weight that it covers: 1 unless blanks are omitted.
     pub coverage: f64,
     /// Its exact score and names, by which lists from different shards are merged.
-    pub(super) rank: Candidate,
+    pub(crate) rank: Candidate,
 }
 
 impl ScoredRule {
-    pub(super) fn new(space: &Space, rank: Candidate) -> Self {
+    pub(crate) fn new(space: &Space, rank: Candidate) -> Self {
         let condition = |&number: &u32| Rule::Condition(space.condition(number));
         let conditions: Vec<Rule> = rank.conditions.iter().map(condition).collect();
         let formula = &Shapes::of_size(conditions.len()).formulas[rank.formula];
         Self {
             rule: formula.spelling.to_rule(&conditions),
-            counts: rank.score.counts(space.sample.unit),
+            counts: rank.score.counts(space.training.unit),
             score: rank.score.value,
             coverage: space.coverage(rank.score.covered),
             rank,
@@ -61,13 +60,13 @@ pub struct Found {
 impl Found {
     /// Joins all the shards of one search into what a single run gives.
     pub fn merge(parts: Vec<Self>, options: &SearchOptions) -> Self {
-        let goal = Goal::new(options.metric, options.floors);
+        let objective = Objective::new(options.metric, options.floors);
         let merged = |size: usize| {
             let lists = || parts.iter().flat_map(|part| &part.sizes).filter(|l| l.size == size);
             let rules = || lists().flat_map(|list| &list.rules);
             let name = |rank: &Candidate| (rank.conditions, rank.formula);
             let by_name: HashMap<_, _> = rules().map(|rule| (name(&rule.rank), rule)).collect();
-            let ranking = Ranking::new(goal, options.top, rules().map(|rule| rule.rank));
+            let ranking = Ranking::new(objective, options.top, rules().map(|rule| rule.rank));
             let best = ranking.best_first().iter().map(|rank| by_name[&name(rank)].clone());
             let proven = lists().filter(|list| list.proven).count() == parts.len().max(1);
             SizeRules { size, proven, rules: best.collect() }

@@ -1,73 +1,54 @@
 //! The search for the best rules of each size.
 //!
 //! A subset of splits faces three tests, each dearer and sharper than the last: the sum of its
-//! positive cells (`sweep`, `probe`), its best formula under linear gains (`sieve`), and exact
+//! positive cells (`bound`), its best formula under linear gains (`sieve`), and exact
 //! scoring (`judge`). The first two only ever discard what the third would.
 
-mod axis;
-mod blocks;
-mod conditions;
-mod constraints;
-mod cuts;
-mod derive;
+mod bound;
 mod error;
 mod exact;
 mod found;
-mod instructions;
 mod judge;
-mod lanes;
-mod layout;
+mod objective;
 mod options;
-mod pass;
-mod plane;
-mod probe;
 mod quick;
-mod ranking;
-mod sample;
-mod score;
-mod shapes;
-mod sieve;
 mod space;
 mod survivors;
-mod sweep;
-mod ties;
-mod work;
+mod workload;
 
 use std::cell::LazyCell;
 
+use thumbrule_rules::{Condition, Counts};
 use thumbrule_table::Monitor;
 
-pub use derive::best_derived;
+pub use bound::InstructionSet;
 pub use error::SearchError;
 pub use found::{Found, ScoredRule, SizeRules};
-pub use instructions::InstructionSet;
 pub use options::{
     Direction, MAX_CONDITIONS, MAX_CUTS, MAX_TOP, Missing, Plan, Problem, SearchOptions, Shard,
 };
+pub use space::best_derived;
 
+use bound::Layout;
 use exact::Exact;
-use judge::Judge;
-use layout::Layout;
+use judge::{Candidate, Judge, Ranking, Shapes};
+use objective::Objective;
 use quick::{BEAM, Quick};
-use ranking::{Candidate, Ranking};
-use score::Goal;
-use shapes::Shapes;
 use space::Space;
-use thumbrule_rules::{Condition, Counts};
-use work::Work;
+use workload::Workload;
 
 /// The conditions learned from some training rows, ready to be searched.
 #[derive(Debug)]
 pub struct Search {
     space: Space,
-    goal: Goal,
-    work: Work,
+    objective: Objective,
+    workload: Workload,
     sizes: usize,
     top: usize,
 }
 
 /// The best rules of one size so far.
-struct Standing {
+struct Leaders {
     best: Vec<Candidate>,
     proven: bool,
 }
@@ -78,8 +59,8 @@ impl Search {
         options.check()?;
         let space = Space::new(problem, options)?;
         Ok(Self {
-            goal: Goal::new(options.metric, options.floors),
-            work: Work::new(&space, options.metric),
+            objective: Objective::new(options.metric, options.floors),
+            workload: Workload::new(&space, options.metric),
             space,
             sizes: options.max_conditions,
             top: options.top,
@@ -89,7 +70,7 @@ impl Search {
     /// Uses `set` instead of the fastest instruction set.
     #[must_use]
     pub fn using(mut self, set: InstructionSet) -> Self {
-        self.space.sample.level = set.level;
+        self.space.training.level = set.level;
         self
     }
 
@@ -120,7 +101,7 @@ impl Search {
     /// found. It comes from the work, and never from the clock.
     pub fn exact_seconds(&self, list: &SizeRules) -> f64 {
         let judge = self.judge(list.size, self.top, &self.resume(list).best);
-        self.work.exact_seconds(list.size) + survivors::seconds(&judge, &self.all_splits())
+        self.workload.exact_seconds(list.size) + survivors::seconds(&judge, &self.all_splits())
     }
 
     fn all_splits(&self) -> Vec<u32> {
@@ -132,7 +113,7 @@ impl Search {
         self.space.conditions.iter().map(|condition| {
             let [unmet, met, ..] = self.space.cells(&[condition.side]);
             let column = self.space.columns[condition.column as usize].name();
-            (column, score::counts(met, met + unmet, self.space.sample.unit))
+            (column, objective::counts(met, met + unmet, self.space.training.unit))
         })
     }
 
@@ -141,41 +122,41 @@ impl Search {
     /// `warm` is what [`Plan::QUICK`] found for this same search; it saves finding that again.
     pub fn run(&self, plan: Plan, warm: Option<&Found>, monitor: &dyn Monitor) -> Found {
         let layout = LazyCell::new(|| Layout::new(&self.space, self.all_splits()));
-        let mut standings =
+        let mut leaders =
             match warm.filter(|warm| warm.sizes.len() == self.sizes && warm.sizes[0].proven) {
                 Some(warm) => warm.sizes.iter().map(|list| self.resume(list)).collect(),
                 None => self.warm_up(plan, &|| &layout, monitor),
             };
-        let unproven = (1..).zip(&mut standings).take(plan.exact_up_to).filter(|(_, s)| !s.proven);
-        let proofs: Vec<(Judge<'_>, &mut Standing)> = unproven
-            .map(|(size, standing)| (self.judge(size, self.top, &standing.best), standing))
+        let unproven = (1..).zip(&mut leaders).take(plan.exact_up_to).filter(|(_, s)| !s.proven);
+        let proofs: Vec<(Judge<'_>, &mut Leaders)> = unproven
+            .map(|(size, leaders)| (self.judge(size, self.top, &leaders.best), leaders))
             .collect();
         if !proofs.is_empty() && !monitor.cancelled() {
             let work = |(judge, _): &(_, _)| Exact::new(&layout, judge, plan.shard).work();
             monitor.begin("Proving", proofs.iter().map(work).sum());
-            for (judge, standing) in proofs {
+            for (judge, leaders) in proofs {
                 let exact = Exact::new(&layout, &judge, plan.shard);
-                standing.proven = exact.run(monitor, |work| monitor.advance(work));
-                standing.best = judge.ranking().best_first().to_vec();
+                leaders.proven = exact.run(monitor, |work| monitor.advance(work));
+                leaders.best = judge.ranking().best_first().to_vec();
             }
         }
-        let listed = |(size, Standing { best, proven })| {
+        let listed = |(size, Leaders { best, proven })| {
             let rules = best.into_iter().take(self.top).map(|r| ScoredRule::new(&self.space, r));
             SizeRules { size, proven, rules: rules.collect() }
         };
-        Found { sizes: (1..).zip(standings).map(listed).collect() }
+        Found { sizes: (1..).zip(leaders).map(listed).collect() }
     }
 
     fn judge(&self, size: usize, capacity: usize, best: &[Candidate]) -> Judge<'_> {
-        let ranking = Ranking::new(self.goal, capacity, best.iter().copied());
+        let ranking = Ranking::new(self.objective, capacity, best.iter().copied());
         Judge::new(&self.space, size, self.space.constraints.required.len(), ranking)
     }
 
-    fn resume(&self, list: &SizeRules) -> Standing {
+    fn resume(&self, list: &SizeRules) -> Leaders {
         let is_ours =
             |rank: &Candidate| rank.conditions.iter().all(|&n| (n as usize) < self.conditions());
         let best = list.rules.iter().map(|rule| rule.rank).filter(is_ours).collect();
-        Standing { best, proven: list.proven }
+        Leaders { best, proven: list.proven }
     }
 
     /// The quick search of every size, which proves the sizes where that is as cheap.
@@ -184,13 +165,14 @@ impl Search {
         plan: Plan,
         layout: &dyn Fn() -> &'a Layout,
         monitor: &dyn Monitor,
-    ) -> Vec<Standing> {
+    ) -> Vec<Leaders> {
         /// The share of a proof's time that is worth spending to raise its bar first.
         const WARM_SHARE: f64 = 0.05;
         let quick = Quick::new(&self.space, monitor);
         let (mut lists, mut proven) = (Vec::<Vec<Candidate>>::new(), Vec::new());
         for size in 1..=self.sizes {
-            let (proof, allowed) = (self.work.exact_seconds(size), self.work.quick_seconds());
+            let (proof, allowed) =
+                (self.workload.exact_seconds(size), self.workload.quick_seconds());
             let cheap = proof <= allowed;
             let warms_a_proof = cheap || plan.exact_up_to >= self.sizes;
             let is_last_use = warms_a_proof && size == self.sizes;
@@ -202,7 +184,7 @@ impl Search {
                 quick.singles(&judge)
             } else {
                 let seconds = if warms_a_proof { allowed.min(proof * WARM_SHARE) } else { allowed };
-                quick.search(&judge, &lists, self.work.effort(size, seconds));
+                quick.search(&judge, &lists, self.workload.effort(size, seconds));
                 cheap
                     && survivors::seconds(&judge, &self.all_splits()) <= 4.0 * allowed
                     && !monitor.cancelled()
@@ -210,6 +192,6 @@ impl Search {
             });
             lists.push(judge.ranking().best_first().to_vec());
         }
-        lists.into_iter().zip(proven).map(|(best, proven)| Standing { best, proven }).collect()
+        lists.into_iter().zip(proven).map(|(best, proven)| Leaders { best, proven }).collect()
     }
 }

@@ -1,9 +1,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use thumbrule_table::Table;
-
 use thumbrule_rules::{Floors, Metric};
+use thumbrule_table::Table;
 
 /// The most conditions that a searched rule can have.
 pub const MAX_CONDITIONS: usize = 4;

@@ -1,11 +1,9 @@
 //! How much time the subsets that pass the bound will take. That is next to nothing on most
 //! tables, and nearly all of it on a few well-separated rows. A fixed sample of subsets tells.
 
-use super::judge::Judge;
-use super::pass::typical_subsets;
-use super::plane::Plane;
-use super::ranking::SmallSet;
-use super::ties::{Names, PerfectBar};
+use crate::judge::{Judge, PerfectBar, SmallSet, typical_subsets};
+use crate::objective::Plane;
+use crate::space::Names;
 
 const SAMPLE: usize = 1000;
 /// For one subset that passes the bound.
@@ -16,7 +14,7 @@ const LOST_TIE_SECONDS: f64 = 0.5e-9;
 const TRIFLE: f64 = 0.05;
 
 /// Core-seconds for the survivors among all subsets of `splits`, at the judge's present bar.
-pub(super) fn seconds(judge: &Judge<'_>, splits: &[u32]) -> f64 {
+pub(crate) fn seconds(judge: &Judge<'_>, splits: &[u32]) -> f64 {
     let factor = |taken: usize| (splits.len() + taken) as f64 / (taken + 1) as f64;
     let subsets: f64 = (0..judge.size).map(factor).product();
     if subsets * SECONDS <= TRIFLE {
@@ -25,7 +23,8 @@ pub(super) fn seconds(judge: &Judge<'_>, splits: &[u32]) -> f64 {
     let (space, bar) = (judge.space, judge.bar_for(None));
     let (value, perfect) =
         (bar.map(|bar| bar.score.value), bar.and_then(|bar| PerfectBar::new(space, &bar)));
-    let planes = Plane::cover(&judge.goal, (value, value), &space.sample, &typical_subsets(judge));
+    let planes =
+        Plane::cover(&judge.objective, (value, value), &space.training, &typical_subsets(judge));
     let seconds = |index: usize| {
         // Multiples of square roots fall evenly, and apart from each other.
         let place = |prime: f64| (index as f64 * prime.sqrt()).fract() * splits.len() as f64;
@@ -34,8 +33,9 @@ pub(super) fn seconds(judge: &Judge<'_>, splits: &[u32]) -> f64 {
         let cells = space.cells(sides);
         let is_searched =
             |columns: SmallSet| space.constraints.required_among(&columns) >= judge.required;
-        let passes =
-            |plane: &Plane| plane.excess(&judge.goal, value, space.sample.total, &[cells]) >= 0.0;
+        let passes = |plane: &Plane| {
+            plane.excess(&judge.objective, value, space.training.total, &[cells]) >= 0.0
+        };
         let survives = judge.columns_of(sides).is_none_or(is_searched)
             && space.covers_enough(cells.iter().copied().sum())
             && planes.iter().any(passes);

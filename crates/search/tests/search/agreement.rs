@@ -2,7 +2,7 @@
 
 use rand::prelude::*;
 use rayon::prelude::*;
-use thumbrule_rules::{Condition, Test};
+use thumbrule_rules::{Condition, Metric, Test};
 use thumbrule_search::{Direction, Found, InstructionSet, Missing, Plan, Search, SizeRules};
 use thumbrule_table::{Column, Kind, Silent, Table};
 
@@ -146,4 +146,35 @@ fn the_conditions_are_all_that_differ() {
     case.options.missing = Missing::Omit { min_coverage: 0.5 };
     case.options.own_cuts.insert("x".to_owned(), vec![9.0, 1.5]);
     assert_eq!(tests(&case), [is("f"), is("m"), Test::Above(1.5), Test::AtMost(1.5)]);
+}
+
+/// The oracle prunes nothing. Its cost follows the distinct rows, so many rows are made of few.
+#[test]
+fn several_blocks_with_weights_mcc_floors_and_wide_lanes() {
+    for_seeds(12, |seed| {
+        let mut case = Case::new(seed + 100, 60, 26, 6);
+        for column in case.table.columns().iter().filter(|column| column.kind() == Kind::Number) {
+            case.options.directions.insert(column.name().to_owned(), Direction::High);
+        }
+        let kind = seed % 6;
+        if kind >= 3 {
+            let rows: Vec<u32> = (0..34_000).map(|_| case.random.random_range(0..60)).collect();
+            let mut event = |&row: &u32| case.events[row as usize] ^ case.random.random_bool(0.1);
+            case.events = rows.iter().map(&mut event).collect();
+            case.table = case.table.take(&rows);
+        }
+        if kind % 2 == 0 {
+            let weight = |_| f64::from(case.random.random_range(1..400)) / 4.0;
+            case.weights = Some((0..case.events.len()).map(weight).collect());
+        }
+        match kind % 3 {
+            1 => case.options.metric = Metric::Mcc,
+            2 if seed % 12 < 6 => case.options.floors.min_sensitivity = Some(0.9),
+            2 => case.options.floors.max_flagged = Some(0.2),
+            _ => {}
+        }
+        let (sizes, conditions) = if seed % 12 < 6 { (4, 42) } else { (3, 90) };
+        case.options.max_conditions = sizes;
+        check(&case.within(conditions), seed);
+    });
 }

@@ -128,3 +128,31 @@ fn a_cancelled_search_keeps_its_best_and_claims_no_proof() {
     let found = Case::new(3, 200, 400, 9).search().run(Plan::EXACT, None, &watcher);
     assert!(!found.sizes[3].proven && !found.sizes[3].rules.is_empty());
 }
+
+/// Says to stop at one poll only.
+struct Blink {
+    polls: AtomicU64,
+    at: u64,
+}
+
+impl Monitor for Blink {
+    fn cancelled(&self) -> bool {
+        self.polls.fetch_add(1, Ordering::Relaxed) == self.at
+    }
+}
+
+#[test]
+fn a_monitor_that_cancels_once_gets_no_proof() {
+    let mut case = Case::new(3, 200, 200, 9);
+    case.options.max_conditions = 2;
+    let (search, mut interrupted) = (case.search(), 0);
+    assert!(search.splits() > 256, "a tile must be long enough to poll");
+    let cold = cold(&search);
+    for at in 0..100 {
+        let blink = Blink { polls: AtomicU64::new(0), at };
+        let proven = search.run(Plan::EXACT, Some(&cold), &blink).sizes[1].proven;
+        assert_eq!(proven, blink.polls.into_inner() <= at, "at poll {at}");
+        interrupted += u32::from(!proven);
+    }
+    assert!(interrupted > 10);
+}

@@ -2,5 +2,6 @@
 
 mod agreement;
 mod cases;
+mod cuts;
 mod invariance;
 mod oracle;

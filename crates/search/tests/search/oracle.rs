@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
+use num_bigint::BigInt;
 use thumbrule_rules::{Condition, Counts, Metric, Test};
 use thumbrule_search::Missing;
 use thumbrule_table::Values;
@@ -169,7 +170,10 @@ fn earns_every_place(
 type Fraction = (i128, i128);
 
 fn compare(a: Fraction, b: Fraction) -> Ordering {
-    (a.0 * b.1).cmp(&(b.0 * a.1))
+    match (a.0.checked_mul(b.1), b.0.checked_mul(a.1)) {
+        (Some(left), Some(right)) => left.cmp(&right),
+        _ => (BigInt::from(a.0) * b.1).cmp(&(BigInt::from(b.0) * a.1)),
+    }
 }
 
 /// An exact number that orders rules as the metric does, or `None` if a floor is missed.

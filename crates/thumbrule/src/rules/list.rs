@@ -1,11 +1,11 @@
 //! Joins the rules of the classes into the one list that predictions follow.
 
 use thumbrule_evidence::{Candidate, Cohort, Entry};
+use thumbrule_rules::is_shadowed;
 use thumbrule_search::{Missing, SearchOptions};
 
 use super::applied::Applied;
 use super::rates::{pull, smoothed_shares};
-use super::shadow::is_shadowed;
 use crate::data::{Classes, DataOptions, Inputs};
 use crate::model::{ClassRule, RulesModel};
 

@@ -14,7 +14,6 @@ mod outcome;
 mod progress;
 mod rates;
 pub(crate) mod result;
-mod shadow;
 mod shards;
 mod study;
 

@@ -5,25 +5,23 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::axis::Axis;
-use super::blocks::{Block, sort_into_runs};
-use super::sample::ones;
-use super::score::Tally;
-use super::space::{Side, Space};
+use crate::bound::{Axis, Block, sort_into_runs};
+use crate::objective::Mass;
+use crate::space::{Side, Space, ones};
 
 /// The most splits that are ordered together.
 const GROUP: usize = 24;
 
 /// How to get a split's rows from those of the split before it.
 #[derive(Debug)]
-pub(super) struct Step {
+pub(crate) struct Step {
     pub side: Side,
     /// Whether to begin again from no rows.
     pub restart: bool,
     pub joining: Vec<u32>,
     pub leaving: Vec<u32>,
     /// The weights of `joining` and `leaving`.
-    pub moved: (Tally, Tally),
+    pub moved: (Mass, Mass),
 }
 
 impl Step {
@@ -33,7 +31,7 @@ impl Step {
 }
 
 #[derive(Debug)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub tour: Vec<Step>,
     /// Stretches of the tour with one scope. Each begins with a restart.
     pub runs: Vec<Range<usize>>,
@@ -75,11 +73,11 @@ impl Layout {
 
 /// Visits `splits` greedily, always by the step that moves the fewest rows.
 fn walk(space: &Space, splits: &[u32]) -> Vec<Step> {
-    let sample = &space.sample;
-    let scope_rows = sample.count(space.scope(space.splits[splits[0] as usize].scope));
-    let nothing = &sample.nobody;
+    let training = &space.training;
+    let scope_rows = training.count(space.scope(space.splits[splits[0] as usize].scope));
+    let nothing = &training.nobody;
     let distances = |from: &[u64], split: u32| {
-        let apart = sample.distance(from, space.bits_of(split));
+        let apart = training.distance(from, space.bits_of(split));
         [apart, scope_rows - apart]
     };
     let mut waiting: Vec<(u32, [usize; 2])> =
@@ -102,11 +100,11 @@ fn walk(space: &Space, splits: &[u32]) -> Vec<Step> {
         waiting.swap_remove(index);
         let next: Vec<u64> = space.rows_of(side).collect();
         let from = if restart { nothing } else { &current };
-        let only_in = |a: &[u64], b: &[u64]| -> (Vec<u32>, Tally) {
+        let only_in = |a: &[u64], b: &[u64]| -> (Vec<u32>, Mass) {
             let bits: Vec<u64> = a.iter().zip(b).map(|(a, b)| a & !b).collect();
-            let mut rows = Vec::with_capacity(sample.count(&bits));
+            let mut rows = Vec::with_capacity(training.count(&bits));
             ones(bits.iter().copied()).for_each(|row| rows.push(row));
-            (rows, sample.tally(&bits))
+            (rows, training.mass(&bits))
         };
         let ((joining, joined), (leaving, left)) = (only_in(&next, from), only_in(from, &next));
         steps.push(Step { side, restart, joining, leaving, moved: (joined, left) });

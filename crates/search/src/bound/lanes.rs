@@ -8,30 +8,32 @@ use std::ops::{Add, Sub};
 
 use fearless_simd::{Select, i16x32, i32x16, prelude::*};
 
-pub(super) const LANES: usize = 32;
+pub(crate) const LANES: usize = 32;
 
-pub(super) type Narrow<S> = Vectors<S, i16x32<S>, 1>;
-pub(super) type Wide<S> = Vectors<S, i32x16<S>, 2>;
+pub(crate) type Narrow<S> = Vectors<S, i16x32<S>, 1>;
+pub(crate) type Wide<S> = Vectors<S, i32x16<S>, 2>;
 
-pub(super) trait Element: Copy + Default + Into<i64> {
-    fn truncated(value: i32) -> Self;
+pub(crate) trait Element: Copy + Default + Into<i64> {
+    /// `value`, which must fit.
+    fn narrowed(value: i32) -> Self;
 }
 
 impl Element for i16 {
     #[inline(always)]
-    fn truncated(value: i32) -> Self {
+    fn narrowed(value: i32) -> Self {
+        debug_assert!(i16::try_from(value).is_ok(), "{value} does not fit a lane");
         value as i16
     }
 }
 
 impl Element for i32 {
     #[inline(always)]
-    fn truncated(value: i32) -> Self {
+    fn narrowed(value: i32) -> Self {
         value
     }
 }
 
-pub(super) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> {
+pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> {
     type Simd: Simd;
     type Element: Element;
     /// Less than any sum of gains.
@@ -71,7 +73,7 @@ pub(super) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Vectors<S, V, const N: usize>([V; N], PhantomData<S>);
+pub(crate) struct Vectors<S, V, const N: usize>([V; N], PhantomData<S>);
 
 /// Applies an expression to each vector. A closure might not be inlined, and would then lose
 /// the instruction set.
@@ -111,7 +113,7 @@ impl<S: Simd, V: SimdInt<S, Element: Element>, const N: usize> Lanes for Vectors
 
     #[inline(always)]
     fn splat(simd: S, value: i32) -> Self {
-        Self([V::splat(simd, Element::truncated(value)); N], PhantomData)
+        Self([V::splat(simd, Element::narrowed(value)); N], PhantomData)
     }
 
     #[inline(always)]
@@ -157,6 +159,7 @@ impl<S: Simd, V: SimdInt<S, Element: Element>, const N: usize> Lanes for Vectors
 
     #[inline(always)]
     fn midpoint(self, other: Self) -> Self {
+        debug_assert!((self.lane(1) ^ other.lane(1)) & 1 == 0, "the parities differ");
         each!(self, |index, vector| (vector & other.0[index]) + ((vector ^ other.0[index]) >> 1))
     }
 

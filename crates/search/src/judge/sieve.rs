@@ -3,28 +3,22 @@
 
 use fearless_simd::Simd;
 
-use super::MAX_CONDITIONS;
-use super::blocks::Block;
-use super::judge::Judge;
-use super::lanes::{LANES, Lanes};
-use super::pass::Pass;
-use super::sample::ones;
-use super::score::Tally;
 use super::shapes::MAX_FUNCTIONS;
-use super::space::Side;
-use super::ties::{Names, PerfectBar};
+use crate::MAX_CONDITIONS;
+use crate::bound::{Block, LANES, Lanes, Survivors};
+use crate::judge::{Judge, PerfectBar};
+use crate::objective::{Mass, Plane};
+use crate::space::{Names, Side, ones};
 
 const CELLS: usize = 1 << MAX_CONDITIONS;
 /// From this many passing subsets, a further test of them all costs less than the judge.
 const MANY: u32 = 4;
 
-pub(super) struct Sieve<'a, L: Lanes> {
+pub(crate) struct Sieve<'a, L: Lanes> {
     simd: L::Simd,
     judge: &'a Judge<'a>,
-    pass: &'a Pass,
-    covered: Tally,
-    /// The sum of the gains of the covered rows.
-    total: i64,
+    plane: &'a Plane,
+    covered: Mass,
     bar: Option<f64>,
     perfect: Option<PerfectBar>,
     threshold: i64,
@@ -36,70 +30,20 @@ pub(super) struct Sieve<'a, L: Lanes> {
 
 impl<'a, L: Lanes> Sieve<'a, L> {
     #[inline(always)]
-    pub fn new(
-        simd: L::Simd,
-        judge: &'a Judge<'a>,
-        pass: &'a Pass,
-        covered: Tally,
-        total: i64,
-    ) -> Self {
+    pub fn new(simd: L::Simd, judge: &'a Judge<'a>, plane: &'a Plane, covered: Mass) -> Self {
         let rule = judge.bar_for(None);
         let bar = rule.map(|bar| bar.score.value);
         Self {
             perfect: rule.and_then(|bar| PerfectBar::new(judge.space, &bar)),
             simd,
             judge,
-            pass,
+            plane,
             covered,
-            total,
             bar,
-            threshold: pass.plane.threshold(&judge.goal, bar, covered),
+            threshold: plane.threshold(&judge.objective, bar, covered),
             cells: [[Default::default(); 2 * LANES]; CELLS],
             sides: [[0; MAX_CONDITIONS]; 2 * LANES],
             waiting: 0,
-        }
-    }
-
-    /// The least [`Lanes::spread`] of a subset that passes. Its positive cells, which no formula
-    /// can beat, sum to half of the spread and the total together.
-    #[inline(always)]
-    pub fn least_spread(&self) -> i64 {
-        (2 * self.threshold - self.total).max(0)
-    }
-
-    /// Whether names alone rule out every subset of `sides`, one of `next` and one of `block`.
-    #[inline(always)]
-    pub fn loses_every_tie(&self, sides: [Side; 2], next: &[Names], block: &Block) -> bool {
-        self.perfect.is_some_and(|bar| {
-            let [a, b] = sides.map(|side| Names::of(self.judge.space, side));
-            bar.contenders(&[a, b, Names::any_of(&block.names[1..=block.positions.len()])], next)
-                == 0
-        })
-    }
-
-    /// Queues the subsets made of `others` and the split of each of `lanes`. Bit `v` of an
-    /// octant's number is the answer to `others[v]`.
-    #[inline(always)]
-    pub fn add(&mut self, octants: &[L; 8], others: [Side; 3], block: &Block, mut lanes: u32) {
-        if let Some(bar) = self.perfect {
-            let fixed = others.map(|side| Names::of(self.judge.space, side));
-            lanes &= bar.contenders(&fixed[..self.judge.size - 1], &block.names);
-            if lanes == 0 {
-                return;
-            }
-        }
-        for (index, &octant) in octants.iter().enumerate().take(1 << (self.judge.size - 1)) {
-            let inside = octant.midpoint(octant.plain());
-            (octant.plain() - inside).pack(lanes, &mut self.cells[2 * index][self.waiting..]);
-            inside.pack(lanes, &mut self.cells[2 * index + 1][self.waiting..]);
-        }
-        for lane in ones([lanes.into()]) {
-            self.sides[self.waiting] =
-                [block.sides[lane as usize], others[0], others[1], others[2]];
-            self.waiting += 1;
-        }
-        if self.waiting >= LANES {
-            self.flush();
         }
     }
 
@@ -176,8 +120,12 @@ impl<'a, L: Lanes> Sieve<'a, L> {
         lanes: u32,
     ) {
         let (judge, threshold) = (self.judge, self.threshold as i32);
-        let margins =
-            self.pass.plane.least_margins(&judge.goal, self.bar, self.covered, &judge.space.sample);
+        let margins = self.plane.least_margins(
+            &judge.objective,
+            self.bar,
+            self.covered,
+            &judge.space.training,
+        );
         let [over_false, over_true] =
             margins.map(|margin| (margin + 1).max(L::LOWEST.into()) as i32);
         for (negation, best) in best.iter_mut().enumerate() {
@@ -231,7 +179,7 @@ impl<'a, L: Lanes> Sieve<'a, L> {
         }
         let threshold = match judge.bar_for(columns.as_ref()).map(|bar| bar.score.value) {
             bar if bar == self.bar => self.threshold,
-            bar => self.pass.plane.threshold(&judge.goal, bar, self.covered),
+            bar => self.plane.threshold(&judge.objective, bar, self.covered),
         };
         let reaching =
             (0..CELLS).map(|negation| u32::from(gains[negation] >= threshold) << negation);
@@ -244,7 +192,48 @@ impl<'a, L: Lanes> Sieve<'a, L> {
         let bar = rule.map(|bar| bar.score.value);
         if bar != self.bar {
             self.bar = bar;
-            self.threshold = self.pass.plane.threshold(&self.judge.goal, bar, self.covered);
+            self.threshold = self.plane.threshold(&self.judge.objective, bar, self.covered);
+        }
+    }
+}
+
+impl<L: Lanes> Survivors<L> for Sieve<'_, L> {
+    #[inline(always)]
+    fn threshold(&self) -> i64 {
+        self.threshold
+    }
+
+    /// Against a perfect bar, names alone can rule subsets out.
+    #[inline(always)]
+    fn declines(&self, sides: [Side; 2], next: &[Names], block: &Block) -> bool {
+        self.perfect.is_some_and(|bar| {
+            let [a, b] = sides.map(|side| Names::of(self.judge.space, side));
+            bar.contenders(&[a, b, Names::any_of(&block.names[1..=block.positions.len()])], next)
+                == 0
+        })
+    }
+
+    #[inline(always)]
+    fn add(&mut self, octants: &[L; 8], others: [Side; 3], block: &Block, mut lanes: u32) {
+        if let Some(bar) = self.perfect {
+            let fixed = others.map(|side| Names::of(self.judge.space, side));
+            lanes &= bar.contenders(&fixed[..self.judge.size - 1], &block.names);
+            if lanes == 0 {
+                return;
+            }
+        }
+        for (index, &octant) in octants.iter().enumerate().take(1 << (self.judge.size - 1)) {
+            let inside = octant.midpoint(octant.plain());
+            (octant.plain() - inside).pack(lanes, &mut self.cells[2 * index][self.waiting..]);
+            inside.pack(lanes, &mut self.cells[2 * index + 1][self.waiting..]);
+        }
+        for lane in ones([lanes.into()]) {
+            self.sides[self.waiting] =
+                [block.sides[lane as usize], others[0], others[1], others[2]];
+            self.waiting += 1;
+        }
+        if self.waiting >= LANES {
+            self.flush();
         }
     }
 }

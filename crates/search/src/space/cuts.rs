@@ -2,12 +2,17 @@
 
 use thumbrule_table::Numbers;
 
-use super::sample::Sample;
-use super::score::Tally;
+use crate::objective::Mass;
+use crate::space::Training;
 
 /// Up to `count` ascending cuts for `values`, which are `column` on the sample's rows.
-pub(super) fn learn(column: &Numbers, values: &[f64], sample: &Sample, count: usize) -> Vec<f64> {
-    let (distinct, mut masses) = class_balanced_masses(values, sample);
+pub(crate) fn learn(
+    column: &Numbers,
+    values: &[f64],
+    training: &Training,
+    count: usize,
+) -> Vec<f64> {
+    let (distinct, mut masses) = class_balanced_masses(values, training);
     // Gap `g` lies just above distinct value `g`.
     let cut = |first: usize, ideal: usize, last: usize| {
         let range = (distinct[first], distinct[last + 1]);
@@ -42,7 +47,7 @@ pub(super) fn learn(column: &Numbers, values: &[f64], sample: &Sample, count: us
 }
 
 /// The distinct values in order, each with its share of the events plus its share of the others.
-fn class_balanced_masses(values: &[f64], sample: &Sample) -> (Vec<f64>, Vec<f64>) {
+fn class_balanced_masses(values: &[f64], training: &Training) -> (Vec<f64>, Vec<f64>) {
     // Integers that sort as the numbers do sort faster. Adding 0 turns -0 into 0.
     let key = |value: f64| {
         let bits = (value + 0.0).to_bits() as i64;
@@ -52,12 +57,12 @@ fn class_balanced_masses(values: &[f64], sample: &Sample) -> (Vec<f64>, Vec<f64>
     let mut sorted = Vec::with_capacity(values.len());
     sorted.extend(known.map(|(place, &value)| (key(value), place)));
     sorted.sort_unstable_by_key(|&(key, _)| key);
-    let per_event = 1.0 / sample.total.events.max(1) as f64;
-    let per_other = 1.0 / sample.total.others.max(1) as f64;
+    let per_event = 1.0 / training.total.events.max(1) as f64;
+    let per_other = 1.0 / training.total.others.max(1) as f64;
     let mut found = (Vec::with_capacity(sorted.len()), Vec::with_capacity(sorted.len()));
     found.extend(sorted.chunk_by(|a, b| a.0 == b.0).map(|equal| {
-        let tally: Tally = equal.iter().map(|&(_, place)| sample.tally_of(place)).sum();
-        let mass = tally.events as i64 as f64 * per_event + tally.others as i64 as f64 * per_other;
+        let mass: Mass = equal.iter().map(|&(_, place)| training.mass_of(place)).sum();
+        let mass = mass.events as i64 as f64 * per_event + mass.others as i64 as f64 * per_other;
         (values[equal[0].1] + 0.0, mass)
     }));
     found
@@ -104,59 +109,5 @@ fn times_power_of_ten(digits: f64, exponent: i32) -> f64 {
         0..=22 => digits * 10_f64.powi(exponent),
         -22..0 => digits / 10_f64.powi(-exponent),
         _ => format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use thumbrule_table::Table;
-
-    use super::*;
-    use crate::Problem;
-
-    fn cuts_of(column: impl Into<Numbers>, is_event: fn(usize) -> bool, count: usize) -> Vec<f64> {
-        let column = column.into();
-        let rows: Vec<u32> = (0..column.len() as u32).collect();
-        let events: Vec<bool> = (0..column.len()).map(is_event).collect();
-        let table = &Table::default();
-        let problem = Problem { table, columns: &[], rows: &rows, events: &events, weights: None };
-        let sample = Sample::new(&problem).unwrap();
-        learn(&column, &column.gather(&sample.rows), &sample, count)
-    }
-
-    fn odd(row: usize) -> bool {
-        row % 2 == 1
-    }
-
-    #[test]
-    fn few_values_get_every_cut() {
-        let values = vec![0.0, -0.0, 1.0, 2.37, 2.38, f64::NAN, 97.0, f64::INFINITY];
-        assert_eq!(cuts_of(values, odd, 9), [0.0, 2.0, 2.37, 50.0, 100.0]);
-        assert_eq!(cuts_of(vec![0.1_f32, 0.2, 0.3], odd, 9), [0.1, 0.2]);
-    }
-
-    #[test]
-    fn quantiles_move_to_round_numbers() {
-        let values: Vec<f64> = (0..1000).map(|row| 13.7 + f64::from(row)).collect();
-        assert_eq!(cuts_of(values, odd, 4), [200.0, 400.0, 600.0, 800.0]);
-    }
-
-    #[test]
-    fn a_rare_class_gets_half_the_cuts() {
-        let values: Vec<f64> = (0..1000).map(f64::from).collect();
-        assert_eq!(cuts_of(values, |row| row >= 900, 3), [400.0, 900.0, 950.0]);
-    }
-
-    #[test]
-    fn a_spike_counts_for_one_bin() {
-        let values: Vec<f64> = (0..1000).map(|row| f64::from(row - 699).max(0.0)).collect();
-        assert_eq!(cuts_of(values, odd, 3), [0.0, 100.0, 200.0]);
-    }
-
-    #[test]
-    fn neighbouring_numbers_are_still_parted() {
-        for low in [1e9 + 0.1, 1e-300, -1e300, 4e15, 5e-324, f64::MIN] {
-            assert_eq!(cuts_of(vec![low, low.next_up()], odd, 9), [low]);
-        }
     }
 }

@@ -1,35 +1,12 @@
 //! On separable data most subsets hold a perfect rule. Once the bar is perfect too, only names can
 //! beat it, and those rule a subset out before any of its formulas is tried.
 
-use super::ranking::{Candidate, SmallSet};
-use super::space::{Side, Space};
-
-/// What a split tells about the tie-break of any rule that uses it.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Names {
-    /// `u32::MAX` if it has a choice of columns.
-    pub column: u32,
-    pub first_condition: u32,
-}
-
-impl Names {
-    /// Stands for whichever of `choices` is best for a tie.
-    pub fn any_of(choices: &[Self]) -> Self {
-        let first = choices.iter().map(|names| names.first_condition).min();
-        Self { column: u32::MAX, first_condition: first.unwrap_or(0) }
-    }
-
-    #[inline]
-    pub fn of(space: &Space, side: Side) -> Self {
-        let split = space.split_of(side);
-        let column = if split.shared { u32::MAX } else { split.column };
-        Self { column, first_condition: split.first_condition }
-    }
-}
+use crate::judge::{Candidate, SmallSet};
+use crate::space::{Names, Side, Space};
 
 /// A bar that can only be tied.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct PerfectBar {
+pub(crate) struct PerfectBar {
     columns: u32,
     first_condition: u32,
 }

@@ -1,30 +1,31 @@
 //! The quick search: grow good small rules, exchange conditions one at a time, and search a
 //! shortlist exactly. Which subsets it tries depends on the data alone, never on timing.
 
+mod probe;
+
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+use thumbrule_rules::{Floors, Metric};
 use thumbrule_table::Monitor;
 
-use super::exact::Exact;
-use super::judge::Judge;
-use super::layout::Layout;
-use super::pass::{for_each_task, with_lanes};
-use super::probe::{Probed, probe};
-use super::ranking::{Candidate, Ranking, SmallSet};
-use super::score::{Goal, Tally};
-use super::space::Space;
-use super::survivors;
-use thumbrule_rules::{Floors, Metric};
+use crate::bound::Layout;
+use crate::exact::Exact;
+use crate::judge::{Candidate, Judge, Ranking, SmallSet, for_each_task, with_lanes};
+use crate::objective::{Mass, Objective};
+use crate::space::Space;
+use crate::survivors;
+pub(crate) use probe::SPARSE;
+use probe::{Probed, probe};
 
 /// How many rules of one size are kept to grow and to improve.
-pub(super) const BEAM: usize = 32;
+pub(crate) const BEAM: usize = 32;
 /// The most rounds of exchanges before and after the shortlist.
 const ROUNDS: usize = 3;
 
 /// How much the quick search may do for one size.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Effort {
+pub(crate) struct Effort {
     /// Probes in each round.
     pub probes: usize,
     /// Splits in the shortlist.
@@ -32,7 +33,7 @@ pub(super) struct Effort {
     pub seconds: f64,
 }
 
-pub(super) struct Quick<'a> {
+pub(crate) struct Quick<'a> {
     space: &'a Space,
     monitor: &'a dyn Monitor,
     blocks: OnceLock<Vec<Probed>>,
@@ -70,20 +71,20 @@ impl<'a> Quick<'a> {
     /// Smaller rules to grow where too few qualify: a floor or a required column may be out of a
     /// small rule's reach. They are found without floors, by a metric that any signal raises.
     fn guides(&self, judge: &Judge<'_>, parents: usize, effort: Effort) -> Vec<Candidate> {
-        let floors = judge.goal.floors;
+        let floors = judge.objective.floors;
         if parents >= BEAM / 2 && floors == Floors::default() {
             return Vec::new();
         }
         let wants_few_alarms = Floors { min_sensitivity: None, ..floors } != Floors::default();
         let stress = |stressed: bool| if stressed { 4.0 } else { 1.0 };
-        let total = self.space.sample.total;
+        let total = self.space.training.total;
         let metric = Metric::Cost {
             false_alarm: total.events as f64 * stress(wants_few_alarms),
             miss: total.others as f64 * stress(floors.min_sensitivity.is_some()),
         };
         let mut guides = Vec::new();
         for size in 1..judge.size {
-            let ranking = Ranking::new(Goal::new(metric, Floors::default()), BEAM, []);
+            let ranking = Ranking::new(Objective::new(metric, Floors::default()), BEAM, []);
             let guide = Judge::new(self.space, size, judge.required.min(size), ranking);
             if size == 1 {
                 self.singles(&guide);
@@ -128,7 +129,7 @@ impl<'a> Quick<'a> {
         tried: &mut BTreeSet<SmallSet>,
     ) {
         // Splits that already part the classes pass the bound with any other, and need none.
-        let is_mixed = |cell: &Tally| cell.events > 0 && cell.others > 0;
+        let is_mixed = |cell: &Mass| cell.events > 0 && cell.others > 0;
         let is_useful = |seed: &SmallSet| self.space.cells(seed).iter().any(is_mixed);
         let seeds = seeds.filter(|&seed| tried.insert(seed)).filter(is_useful);
         self.probe_all(judge, seeds.take(count).collect());

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use thumbrule_table::{Column, Kind, Table, message};
 
-use super::{SearchError, SearchOptions};
+use crate::{SearchError, SearchOptions};
 
 /// Columns are numbered by their place among the sorted columns of the search.
 #[derive(Debug, Default)]
-pub(super) struct Constraints {
+pub(crate) struct Constraints {
     pub required: Vec<u32>,
     budget: Option<Budget>,
 }

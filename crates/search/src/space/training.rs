@@ -3,18 +3,18 @@
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use thumbrule_table::message;
 
-use super::score::Tally;
-use super::{MAX_CONDITIONS, Problem, SearchError};
+use crate::objective::Mass;
+use crate::{MAX_CONDITIONS, Problem, SearchError};
 
 /// Bitsets are padded to whole vectors of this many words.
 const CHUNK: usize = 8;
 
 /// The rows of each pattern of answers to four splits.
-pub(super) type Cells = [Tally; 1 << MAX_CONDITIONS];
+pub(crate) type Cells = [Mass; 1 << MAX_CONDITIONS];
 
 /// The training rows with the events first. A row's place here is its bit in every bitset.
 #[derive(Debug)]
-pub(super) struct Sample {
+pub(crate) struct Training {
     /// Each place's row in the table.
     pub rows: Vec<u32>,
     /// How many places hold events.
@@ -23,7 +23,7 @@ pub(super) struct Sample {
     pub weights: Option<Vec<u64>>,
     /// The user's weight of one unit.
     pub unit: f64,
-    pub total: Tally,
+    pub total: Mass,
     pub level: Level,
     /// The empty bitset.
     pub nobody: Vec<u64>,
@@ -31,7 +31,7 @@ pub(super) struct Sample {
     classes: [Vec<u64>; 2],
 }
 
-impl Sample {
+impl Training {
     pub fn new(problem: &Problem<'_>) -> Result<Self, SearchError> {
         let weight = |row: u32| problem.weights.map_or(1.0, |weights| weights[row as usize]);
         if let Some(&row) = problem.rows.iter().find(|&&row| !(0.0..1e100).contains(&weight(row))) {
@@ -50,11 +50,11 @@ impl Sample {
             None => (None, 1.0),
         };
         let classes = [0..events, events..rows.len()].map(|class| bitset(rows.len(), class));
-        let (total, nobody) = (Tally::default(), bitset(rows.len(), []));
-        let mut sample =
+        let (total, nobody) = (Mass::default(), bitset(rows.len(), []));
+        let mut training =
             Self { rows, events, weights, unit, total, level: Level::new(), nobody, classes };
-        sample.total = (0..sample.len()).map(|place| sample.tally_of(place)).sum();
-        Ok(sample)
+        training.total = (0..training.len()).map(|place| training.mass_of(place)).sum();
+        Ok(training)
     }
 
     pub fn len(&self) -> usize {
@@ -72,10 +72,10 @@ impl Sample {
     }
 
     #[inline]
-    pub fn tally_of(&self, place: usize) -> Tally {
+    pub fn mass_of(&self, place: usize) -> Mass {
         let weight = self.weight(place);
         let events = if place < self.events { weight } else { 0 };
-        Tally { events, others: weight - events }
+        Mass { events, others: weight - events }
     }
 
     /// The number of rows in a bitset, whatever their weights.
@@ -89,7 +89,7 @@ impl Sample {
         dispatch!(self.level, _simd => a.iter().zip(b).map(apart).sum())
     }
 
-    pub fn tally(&self, bits: &[u64]) -> Tally {
+    pub fn mass(&self, bits: &[u64]) -> Mass {
         self.cells(&[], &[bits])[0]
     }
 
@@ -136,7 +136,7 @@ impl Sample {
         let mut cells = Cells::default();
         for (cell, count) in cells.iter_mut().zip(counts) {
             let both = count.reduce_sum();
-            *cell = Tally { events: both >> 32, others: both & 0xffff_ffff };
+            *cell = Mass { events: both >> 32, others: both & 0xffff_ffff };
         }
         cells
     }
@@ -151,7 +151,7 @@ impl Sample {
             for bit in ones([rows]) {
                 let cell: u64 = (0..MAX_CONDITIONS).map(|v| (answers[v] >> bit & 1) << v).sum();
                 let cell = &mut cells[cell as usize];
-                *cell = *cell + self.tally_of(64 * word + bit as usize);
+                *cell = *cell + self.mass_of(64 * word + bit as usize);
             }
         }
         cells
@@ -159,7 +159,7 @@ impl Sample {
 }
 
 /// A bitset over `rows` rows that holds `places`.
-pub(super) fn bitset(rows: usize, places: impl IntoIterator<Item = usize>) -> Vec<u64> {
+pub(crate) fn bitset(rows: usize, places: impl IntoIterator<Item = usize>) -> Vec<u64> {
     let mut bits = vec![0; rows.div_ceil(64 * CHUNK).max(1) * CHUNK];
     for place in places {
         bits[place / 64] |= 1 << (place % 64);
@@ -168,7 +168,7 @@ pub(super) fn bitset(rows: usize, places: impl IntoIterator<Item = usize>) -> Ve
 }
 
 /// The places in a bitset, ascending.
-pub(super) fn ones(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item = u32> {
+pub(crate) fn ones(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item = u32> {
     words.into_iter().enumerate().flat_map(|(index, mut word)| {
         std::iter::from_fn(move || {
             let bit = (word != 0).then(|| 64 * index as u32 + word.trailing_zeros());

@@ -2,21 +2,17 @@
 
 use rayon::prelude::*;
 
-use super::blocks::{Block, sort_into_runs};
-use super::judge::Judge;
-use super::lanes::Lanes;
-use super::pass::{Covered, Pass};
-use super::sample::ones;
-use super::sieve::Sieve;
-use super::space::{Side, Space};
+use crate::bound::{Block, Lanes, Survivors, sort_into_runs};
+use crate::judge::{Covered, Judge, Pass, Sieve};
+use crate::space::{Side, Space, ones};
 
 /// A block is sparse if at most one row in this many is on the smaller side of any split.
-pub(super) const SPARSE: usize = 5;
+pub(crate) const SPARSE: usize = 5;
 /// The octant of a row that is not covered.
 const OMITTED: u8 = 8;
 
 /// A block to probe with. The rare levels of a long category make sparse ones.
-pub(super) struct Probed {
+pub(crate) struct Probed {
     block: Block,
     /// For a sparse block, the few rows on a smaller side, with their lanes.
     exceptions: Option<Vec<(u32, u32)>>,
@@ -45,13 +41,13 @@ impl Probed {
 }
 
 #[inline(always)]
-pub(super) fn probe<L: Lanes>(
+pub(crate) fn probe<L: Lanes>(
     simd: L::Simd,
     judge: &Judge<'_>,
     blocks: &[Probed],
     fixed: &[Side],
     pass: &Pass,
-) {
+) -> bool {
     let others = std::array::from_fn(|variable| fixed.get(variable).copied().unwrap_or(0));
     for run in blocks.chunk_by(|a, b| a.block.scope == b.block.scope) {
         let scopes = fixed.iter().map(|&side| judge.space.split_of(side).scope);
@@ -60,13 +56,13 @@ pub(super) fn probe<L: Lanes>(
         };
         let rows = Octants::new(judge, fixed, &covered, pass);
         let total = rows.totals.iter().copied().map(i64::from).sum();
-        let mut sieve = Sieve::<L>::new(simd, judge, pass, covered.tally, total);
+        let mut sieve = Sieve::<L>::new(simd, judge, &pass.plane, covered.mass);
         for Probed { block, exceptions } in run {
             let octants = match exceptions {
                 Some(exceptions) => rows.sum_sparse(simd, block, exceptions, pass),
                 None => rows.sum_dense(simd, block),
             };
-            let (spread, least) = (L::spread(&octants), sieve.least_spread());
+            let (spread, least) = (L::spread(&octants), sieve.least_spread(total));
             if spread.largest() >= least {
                 let lanes = spread.reaching(least as i32) & block.lanes_from(0);
                 sieve.add(&octants, others, block, lanes);
@@ -74,6 +70,7 @@ pub(super) fn probe<L: Lanes>(
         }
         sieve.flush();
     }
+    true
 }
 
 /// The covered rows, by their answers to the fixed splits.
@@ -88,7 +85,8 @@ struct Octants {
 impl Octants {
     fn new(judge: &Judge<'_>, fixed: &[Side], covered: &Covered, pass: &Pass) -> Self {
         let space = judge.space;
-        let mut octants = Self { of_row: vec![OMITTED; pass.gains.len()], ..Self::default() };
+        let mut octants =
+            Self { of_row: vec![OMITTED; pass.gains.of_row.len()], ..Self::default() };
         for octant in 0..1 << fixed.len() {
             let mut bits = covered.bits.as_deref().unwrap_or(space.scope(0)).to_vec();
             for (variable, side) in fixed.iter().enumerate() {
@@ -96,9 +94,9 @@ impl Octants {
                 bits.iter_mut().zip(space.rows_of(side)).for_each(|(bits, rows)| *bits &= rows);
             }
             let rows = &mut octants.rows[octant];
-            rows.reserve_exact(space.sample.count(&bits));
+            rows.reserve_exact(space.training.count(&bits));
             ones(bits).for_each(|row| {
-                rows.push((row, pass.gains[row as usize]));
+                rows.push((row, pass.gains.of_row[row as usize]));
                 octants.of_row[row as usize] = octant as u8;
             });
             octants.totals[octant] = rows.iter().map(|&(_, gain)| gain).sum();
@@ -140,7 +138,8 @@ impl Octants {
         let mut inside = [zero; OMITTED as usize + 1];
         for &(row, members) in exceptions {
             let sum = &mut inside[self.of_row[row as usize] as usize];
-            *sum = sum.replace(members & lanes, *sum + L::splat(simd, pass.gains[row as usize]));
+            *sum = sum
+                .replace(members & lanes, *sum + L::splat(simd, pass.gains.of_row[row as usize]));
         }
         let mut octants = [zero; 8];
         for (index, octant) in octants.iter_mut().enumerate() {

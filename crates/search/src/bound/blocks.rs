@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::lanes::LANES;
-use super::space::{Side, Space};
-use super::ties::Names;
+use crate::bound::LANES;
+use crate::space::{Names, Side, Space};
 
 /// Up to 31 splits of one scope. Lane 0 and the spare lanes hold every row.
 #[derive(Debug)]
-pub(super) struct Block {
+pub(crate) struct Block {
     /// The splits' positions in the list that was packed; the first is in lane 1.
     pub positions: Range<usize>,
     pub sides: [Side; LANES],
@@ -39,7 +38,7 @@ impl Block {
     fn new(space: &Space, all: &[Side], positions: Range<usize>) -> Self {
         let mut sides = [0; LANES];
         sides[1..=positions.len()].copy_from_slice(&all[positions.clone()]);
-        let words = space.sample.len().div_ceil(64);
+        let words = space.training.len().div_ceil(64);
         let mut squares = vec![[u64::MAX; LANES]; words];
         for lane in 1..=positions.len() {
             for (square, word) in squares.iter_mut().zip(space.rows_of(sides[lane])) {
@@ -52,7 +51,7 @@ impl Block {
             members.extend(square.map(|both| both as u32));
             members.extend(square.map(|both| (both >> 32) as u32));
         }
-        members.truncate(space.sample.len());
+        members.truncate(space.training.len());
         let names = sides.map(|side| Names::of(space, side));
         Self { names, scope: space.split_of(sides[1]).scope, positions, sides, members }
     }
@@ -85,7 +84,7 @@ fn transpose_halves(rows: &mut [u64; LANES]) {
 
 /// Orders `splits` so that those which must be handled alike stand together: by scope, with the
 /// required columns last. Returns the runs of like splits, and the first required position.
-pub(super) fn sort_into_runs(space: &Space, splits: &mut [u32]) -> (Vec<Range<usize>>, usize) {
+pub(crate) fn sort_into_runs(space: &Space, splits: &mut [u32]) -> (Vec<Range<usize>>, usize) {
     let required = &space.constraints.required;
     let is_required =
         |split| !required.is_empty() && space.columns_of(split).any(|c| required.contains(&c));

@@ -1,28 +1,31 @@
 //! Scores that compare exactly, so that no rounding decides which rule is best.
 
+mod plane;
+mod region;
+
 use std::cmp::Ordering;
 use std::iter::Sum;
 use std::ops::Add;
 
 use num_bigint::BigInt;
+pub(crate) use plane::Plane;
 use serde::{Deserialize, Serialize};
-
 use thumbrule_rules::{Counts, Floors, Metric};
 
 /// The weight of the events and of the other rows in some set of rows, in whole units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Tally {
+pub(crate) struct Mass {
     pub events: u64,
     pub others: u64,
 }
 
-impl Tally {
+impl Mass {
     pub fn total(self) -> u64 {
         self.events + self.others
     }
 }
 
-impl Add for Tally {
+impl Add for Mass {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -30,19 +33,19 @@ impl Add for Tally {
     }
 }
 
-impl Sum for Tally {
-    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
-        tallies.fold(Self::default(), Add::add)
+impl Sum for Mass {
+    fn sum<I: Iterator<Item = Self>>(masses: I) -> Self {
+        masses.fold(Self::default(), Add::add)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Score {
-    /// Rounded; [`Goal::compare`] looks past it.
+pub(crate) struct Score {
+    /// Rounded; [`Objective::compare`] looks past it.
     pub value: f64,
-    pub flagged: Tally,
+    pub flagged: Mass,
     /// The rows that the rule is scored on.
-    pub covered: Tally,
+    pub covered: Mass,
 }
 
 impl Score {
@@ -52,13 +55,13 @@ impl Score {
 
     /// No metric rates anything above a rule that is right on every row of both classes.
     pub fn is_perfect(&self) -> bool {
-        self.flagged == Tally { events: self.covered.events, others: 0 }
+        self.flagged == Mass { events: self.covered.events, others: 0 }
             && self.covered.events.min(self.covered.others) > 0
     }
 }
 
 #[inline]
-pub(super) fn counts(flagged: Tally, covered: Tally, unit: f64) -> Counts {
+pub(crate) fn counts(flagged: Mass, covered: Mass, unit: f64) -> Counts {
     let weight = |units: u64| units as i64 as f64 * unit;
     Counts {
         tp: weight(flagged.events),
@@ -70,14 +73,14 @@ pub(super) fn counts(flagged: Tally, covered: Tally, unit: f64) -> Counts {
 
 /// What one search maximises.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Goal {
+pub(crate) struct Objective {
     pub metric: Metric,
     pub floors: Floors,
     /// Rounded scores further apart than this are in their true order.
     pub tolerance: f64,
 }
 
-impl Goal {
+impl Objective {
     pub fn new(metric: Metric, floors: Floors) -> Self {
         let range = match metric {
             Metric::Cost { false_alarm, miss } => false_alarm.max(miss),
@@ -89,7 +92,7 @@ impl Goal {
 
     /// `None` stands for −∞: a floor is missed.
     #[inline(always)]
-    pub fn score(&self, flagged: Tally, covered: Tally) -> Option<Score> {
+    pub fn score(&self, flagged: Mass, covered: Mass) -> Option<Score> {
         let counts = counts(flagged, covered, 1.0);
         let value = self.metric.score(&counts);
         self.floors.met_by(&counts).then_some(Score { value, flagged, covered })
@@ -169,10 +172,10 @@ mod tests {
     use super::*;
 
     fn compare(metric: Metric, rows: u64, a: (u64, u64), b: (u64, u64)) -> Ordering {
-        let goal = Goal::new(metric, Floors::default());
-        let covered = Tally { events: rows, others: rows };
-        let score = |(events, others)| goal.score(Tally { events, others }, covered).unwrap();
-        goal.compare(&score(a), &score(b))
+        let objective = Objective::new(metric, Floors::default());
+        let covered = Mass { events: rows, others: rows };
+        let score = |(events, others)| objective.score(Mass { events, others }, covered).unwrap();
+        objective.compare(&score(a), &score(b))
     }
 
     #[test]

@@ -5,16 +5,15 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 use thumbrule_table::Monitor;
 
-use super::judge::Judge;
-use super::plane::Plane;
-use super::ranking::Candidate;
-use super::sample::Cells;
-use super::score::Tally;
+use crate::bound::Gains;
+use crate::judge::{Candidate, Judge};
+use crate::objective::{Mass, Plane};
+use crate::space::Cells;
 
 /// One plane, and each row's gain under it.
-pub(super) struct Pass {
+pub(crate) struct Pass {
     pub plane: Plane,
-    pub gains: Vec<i32>,
+    pub gains: Gains,
 }
 
 #[derive(Default)]
@@ -41,15 +40,15 @@ impl Passes {
         if fresh && !self.passes.is_empty() {
             return;
         }
-        let sample = &judge.space.sample;
-        let planes = Plane::cover(&judge.goal, (bar, aim), sample, &typical_subsets(judge));
-        let pass = |plane: Plane| Pass { plane, gains: plane.row_gains(sample) };
+        let training = &judge.space.training;
+        let planes = Plane::cover(&judge.objective, (bar, aim), training, &typical_subsets(judge));
+        let pass = |plane: Plane| Pass { plane, gains: plane.gains(training) };
         *self = Self { passes: planes.into_iter().map(pass).collect(), planned_for: aim };
     }
 }
 
 /// A few of the best subsets so far or, without any, a few arbitrary ones.
-pub(super) fn typical_subsets(judge: &Judge<'_>) -> Vec<Cells> {
+pub(crate) fn typical_subsets(judge: &Judge<'_>) -> Vec<Cells> {
     const FEW: usize = 4;
     let space = judge.space;
     let best: Vec<_> = judge.ranking().best_first().iter().rev().take(FEW).copied().collect();
@@ -62,12 +61,12 @@ pub(super) fn typical_subsets(judge: &Judge<'_>) -> Vec<Cells> {
 }
 
 /// Runs `work` on every task under every plane, on all threads, then calls `done` for the task.
-/// Returns false if it was cancelled.
-pub(super) fn for_each_task<T>(
+/// `work` says whether it finished, and this whether all of it did.
+pub(crate) fn for_each_task<T>(
     judge: &Judge<'_>,
     tasks: impl Iterator<Item = T> + Send,
     monitor: &dyn Monitor,
-    work: impl Fn(&T, &Pass) + Sync,
+    work: impl Fn(&T, &Pass) -> bool + Sync,
     done: impl Fn(&T) + Sync,
 ) -> bool {
     let tasks = Mutex::new(tasks);
@@ -76,8 +75,7 @@ pub(super) fn for_each_task<T>(
         let mut passes = Passes::default();
         while let Some(task) = next() {
             passes.follow(judge);
-            passes.passes.iter().for_each(|pass| work(&task, pass));
-            if monitor.cancelled() {
+            if !passes.passes.iter().all(|pass| work(&task, pass)) || monitor.cancelled() {
                 return false;
             }
             done(&task);
@@ -87,10 +85,10 @@ pub(super) fn for_each_task<T>(
 }
 
 /// The rows that are in all of several scopes.
-pub(super) struct Covered {
+pub(crate) struct Covered {
     /// `None` when no row is left out.
     pub bits: Option<Vec<u64>>,
-    pub tally: Tally,
+    pub mass: Mass,
 }
 
 impl Covered {
@@ -102,17 +100,17 @@ impl Covered {
             let bits = bits.get_or_insert_with(|| scope.to_vec());
             bits.iter_mut().zip(scope).for_each(|(bits, scope)| *bits &= scope);
         }
-        let tally = bits.as_ref().map_or(space.sample.total, |bits| space.sample.tally(bits));
-        space.covers_enough(tally).then_some(Self { bits, tally })
+        let mass = bits.as_ref().map_or(space.training.total, |bits| space.training.mass(bits));
+        space.covers_enough(mass).then_some(Self { bits, mass })
     }
 }
 
-/// Calls a function that is generic over [`Lanes`](super::lanes::Lanes), with the widest
+/// Calls a function that is generic over [`Lanes`](crate::bound::Lanes), with the widest
 /// instruction set and the narrowest lanes that serve.
 macro_rules! with_lanes {
     ($judge:expr, $pass:expr, $function:ident($($argument:expr),*)) => {{
-        use $crate::lanes::{Narrow, Wide};
-        let level = $judge.space.sample.level;
+        use $crate::bound::{Narrow, Wide};
+        let level = $judge.space.training.level;
         if $pass.plane.narrow {
             fearless_simd::dispatch!(level, simd => $function::<Narrow<_>>(simd, $($argument),*))
         } else {
@@ -120,4 +118,4 @@ macro_rules! with_lanes {
         }
     }};
 }
-pub(super) use with_lanes;
+pub(crate) use with_lanes;

@@ -3,20 +3,18 @@
 
 use std::ops::Range;
 
-use super::lanes::Lanes;
-use super::sample::ones;
-use super::space::{Side, Space};
-use super::ties::Names;
+use crate::bound::Lanes;
+use crate::space::{Names, Side, Space, ones};
 
 /// Two axes make a histogram that stays in the first-level cache.
-pub(super) const MAX_BINS: usize = 16;
-pub(super) const MAX_SPLITS: usize = 30;
+pub(crate) const MAX_BINS: usize = 16;
+pub(crate) const MAX_SPLITS: usize = 30;
 /// A slot of the sums that is always zero.
-pub(super) const ZERO: u8 = 31;
+pub(crate) const ZERO: u8 = 31;
 
 /// `sums[to] = sums[from] ± bins[bin]`, where `from` is [`ZERO`] or the slot written just before.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Addition {
+pub(crate) struct Addition {
     pub from: u8,
     pub to: u8,
     pub bin: u8,
@@ -39,7 +37,7 @@ impl Addition {
 }
 
 #[derive(Debug)]
-pub(super) struct Axis {
+pub(crate) struct Axis {
     /// The splits' places in the tour.
     pub positions: Range<usize>,
     pub names: Vec<Names>,
@@ -92,7 +90,7 @@ impl Draft {
     }
 
     fn finish(self, space: &Space, start: usize, scope: u32) -> Axis {
-        let mut bin_of_row = vec![0; space.sample.len()];
+        let mut bin_of_row = vec![0; space.training.len()];
         let mut sizes = vec![0; self.bins.len()];
         for (bin, (rows, _)) in self.bins.iter().enumerate() {
             ones(rows.iter().copied()).for_each(|row| {

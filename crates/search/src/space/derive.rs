@@ -4,11 +4,11 @@
 //! a fine histogram, so that one pass over the rows serves and nothing is sorted but a sample.
 
 use rayon::prelude::*;
+use thumbrule_rules::{Counts, Metric};
+use thumbrule_rules::{Derived, Expression, Operator};
 use thumbrule_table::{Column, Monitor, Values};
 
 use crate::Problem;
-use thumbrule_rules::{Counts, Metric};
-use thumbrule_rules::{Derived, Expression, Operator};
 
 /// How many derived columns to offer the search.
 const KEPT: usize = 3;
@@ -24,14 +24,14 @@ const MAX_WORK: usize = 40_000_000;
 const MAX_COLUMNS: usize = 200;
 
 /// The rows that candidates are judged on: the events, then the others.
-struct Sample {
+struct Screen {
     rows: Vec<u32>,
     weights: Vec<f64>,
     events: usize,
     metric: Metric,
 }
 
-struct Candidate {
+struct Pairing {
     score: f64,
     operator: Operator,
     pair: [usize; 2],
@@ -41,14 +41,14 @@ struct Candidate {
 /// the training rows, and better than either column alone. A long table is sampled at even steps
 /// through `problem.rows`.
 pub fn best_derived(problem: &Problem<'_>, metric: Metric, monitor: &dyn Monitor) -> Vec<Derived> {
-    let sample = Sample::new(problem, metric);
+    let sample = Screen::new(problem, metric);
     let sources = strongest_columns(problem, &sample);
     let values: Vec<Vec<f64>> = sources.iter().map(|(_, column)| sample.values(column)).collect();
     let best_of_pair = |pair: [usize; 2]| {
         let judged = |operator: Operator| {
             let pairs = values[pair[0]].iter().zip(&values[pair[1]]);
             let combined: Vec<f64> = pairs.map(|(&a, &b)| operator.apply(a, b)).collect();
-            Candidate { score: sample.best_interval(&combined), operator, pair }
+            Pairing { score: sample.best_interval(&combined), operator, pair }
         };
         let alone = sources[pair[0]].0.max(sources[pair[1]].0);
         let all = [Operator::Over, Operator::Times, Operator::Minus].map(judged);
@@ -56,7 +56,7 @@ pub fn best_derived(problem: &Problem<'_>, metric: Metric, monitor: &dyn Monitor
             .filter(|found| found.score > alone)
             .max_by(|a, b| a.score.total_cmp(&b.score))
     };
-    let mut candidates: Vec<Candidate> = (0..sources.len())
+    let mut candidates: Vec<Pairing> = (0..sources.len())
         .into_par_iter()
         .filter(|_| !monitor.cancelled())
         .flat_map_iter(|second| (0..second).map(move |first| [first, second]))
@@ -65,7 +65,7 @@ pub fn best_derived(problem: &Problem<'_>, metric: Metric, monitor: &dyn Monitor
     candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut kept: Vec<Derived> = Vec::new();
     let mut used = vec![false; sources.len()];
-    for Candidate { operator, pair, .. } in candidates {
+    for Pairing { operator, pair, .. } in candidates {
         if kept.len() == KEPT {
             break;
         }
@@ -81,7 +81,7 @@ pub fn best_derived(problem: &Problem<'_>, metric: Metric, monitor: &dyn Monitor
 }
 
 /// The numeric columns to pair, with their own scores, in the order of their names.
-fn strongest_columns<'t>(problem: &Problem<'t>, sample: &Sample) -> Vec<(f64, &'t Column)> {
+fn strongest_columns<'t>(problem: &Problem<'t>, sample: &Screen) -> Vec<(f64, &'t Column)> {
     let table = problem.table;
     let mut scored: Vec<(f64, &Column)> = problem
         .columns
@@ -106,7 +106,7 @@ fn has_three_values(values: &[f64]) -> bool {
     known.any(|value| value != first && value != second)
 }
 
-impl Sample {
+impl Screen {
     fn new(problem: &Problem<'_>, metric: Metric) -> Self {
         let weight = |row: u32| problem.weights.map_or(1.0, |weights| weights[row as usize]);
         let mut sample = Self { rows: Vec::new(), weights: Vec::new(), events: 0, metric };

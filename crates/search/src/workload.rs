@@ -1,17 +1,17 @@
 //! What a search will cost, from its size alone, so that plans never depend on the clock or the
 //! machine. The constants describe one recent core with 512-bit vectors.
 
-use super::lanes::LANES;
-use super::probe::SPARSE;
-use super::quick::Effort;
-use super::space::Space;
 use thumbrule_rules::Metric;
+
+use crate::bound::LANES;
+use crate::quick::{Effort, SPARSE};
+use crate::space::Space;
 
 const CYCLES_PER_SECOND: f64 = 3.5e9;
 /// To bound one triple of splits against a block.
-pub(super) const BOUND_CYCLES: f64 = 11.0;
+pub(crate) const BOUND_CYCLES: f64 = 11.0;
 /// To add one row to a histogram.
-pub(super) const ROW_CYCLES: f64 = 3.0;
+pub(crate) const ROW_CYCLES: f64 = 3.0;
 /// To move the tour by one split, apart from its rows.
 const STEP_CYCLES: f64 = 150.0;
 /// About where gains stop fitting 16 bits.
@@ -19,7 +19,7 @@ const NARROW_ROWS: u64 = 12_000;
 
 /// The size of a search.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Work {
+pub(crate) struct Workload {
     rows: f64,
     splits: f64,
     axes: f64,
@@ -34,9 +34,9 @@ pub(super) struct Work {
     required_share: f64,
 }
 
-impl Work {
+impl Workload {
     pub fn new(space: &Space, metric: Metric) -> Self {
-        let rows = space.sample.len() as f64;
+        let rows = space.training.len() as f64;
         let (mut axes, mut moved, mut probed) = (0.0, 0.0, 0.0);
         let mut sizes = (0..).map(|split| space.smaller_side(split).1 as f64);
         for column in space.splits.chunk_by(|a, b| a.column == b.column) {
@@ -46,7 +46,7 @@ impl Work {
             moved += smaller_sides.min(rows);
             probed += (rows * splits / (LANES - 1) as f64).min(smaller_sides * SPARSE as f64);
         }
-        let width = if space.sample.total.total() > NARROW_ROWS { 2.0 } else { 1.0 };
+        let width = if space.training.total.total() > NARROW_ROWS { 2.0 } else { 1.0 };
         let splits = space.splits.len() as f64;
         let required = &space.constraints.required;
         let required_splits = space.splits.iter().filter(|s| required.contains(&s.column)).count();

@@ -3,31 +3,38 @@
 //! Conditions that part the rows in the same way, in whichever column, share one split, so the
 //! search meets it once. A *side* is a split with one of its two halves chosen as "yes".
 
+mod conditions;
+mod constraints;
+mod cuts;
+mod derive;
+mod training;
+
 use std::collections::HashMap;
 use std::hash::BuildHasher;
 
 use rayon::prelude::*;
+use thumbrule_rules::Condition;
 use thumbrule_table::Column;
 
-use super::conditions::{CodedTest, ColumnConditions, check_size};
-use super::constraints::Constraints;
-use super::sample::{Cells, Sample, bitset};
-use super::score::Tally;
-use super::{MAX_CONDITIONS, Missing, Problem, SearchError, SearchOptions};
-use thumbrule_rules::Condition;
+use crate::objective::Mass;
+use crate::space::conditions::{CodedTest, ColumnConditions, check_size};
+use crate::space::constraints::Constraints;
+use crate::{MAX_CONDITIONS, Missing, Problem, SearchError, SearchOptions};
+pub use derive::best_derived;
+pub(crate) use training::{Cells, Training, bitset, ones};
 
 /// Twice a split's number, plus 1 for the rows outside its bitset.
-pub(super) type Side = u32;
+pub(crate) type Side = u32;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct CodedCondition {
+pub(crate) struct CodedCondition {
     pub column: u32,
     pub side: Side,
     test: CodedTest,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Split {
+pub(crate) struct Split {
     pub first_condition: u32,
     /// The column of that condition.
     pub column: u32,
@@ -37,9 +44,32 @@ pub(super) struct Split {
     pub scope: u32,
 }
 
+/// What a split tells about the tie-break of any rule that uses it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Names {
+    /// `u32::MAX` if it has a choice of columns.
+    pub column: u32,
+    pub first_condition: u32,
+}
+
+impl Names {
+    /// Stands for whichever of `choices` is best for a tie.
+    pub fn any_of(choices: &[Self]) -> Self {
+        let first = choices.iter().map(|names| names.first_condition).min();
+        Self { column: u32::MAX, first_condition: first.unwrap_or(0) }
+    }
+
+    #[inline]
+    pub fn of(space: &Space, side: Side) -> Self {
+        let split = space.split_of(side);
+        let column = if split.shared { u32::MAX } else { split.column };
+        Self { column, first_condition: split.first_condition }
+    }
+}
+
 #[derive(Debug)]
-pub(super) struct Space {
-    pub sample: Sample,
+pub(crate) struct Space {
+    pub training: Training,
     /// By name, so that nothing depends on the table's order.
     pub columns: Vec<Column>,
     /// In canonical order: a condition's number breaks ties.
@@ -55,27 +85,27 @@ pub(super) struct Space {
 
 impl Space {
     pub fn new(problem: &Problem<'_>, options: &SearchOptions) -> Result<Self, SearchError> {
-        let sample = Sample::new(problem)?;
+        let training = Training::new(problem)?;
         let mut columns: Vec<Column> =
             problem.columns.iter().map(|&at| problem.table.columns()[at].clone()).collect();
         columns.par_sort_by(|a, b| a.name().cmp(b.name()));
         columns.dedup_by(|a, b| a.name() == b.name());
-        check_size(&columns, sample.len(), options)?;
+        check_size(&columns, training.len(), options)?;
         let mut space = Self {
             constraints: Constraints::new(problem.table, &columns, options)?,
-            scopes: vec![bitset(sample.len(), 0..sample.len())],
+            scopes: vec![bitset(training.len(), 0..training.len())],
             min_coverage: match options.missing {
                 Missing::NotMet => 0.0,
                 Missing::Omit { min_coverage } => min_coverage,
             },
-            sample,
+            training,
             columns,
             conditions: Vec::new(),
             splits: Vec::new(),
             bits: Vec::new(),
             by_side: Default::default(),
         };
-        if space.sample.total.events > 0 && space.sample.total.others > 0 {
+        if space.training.total.events > 0 && space.training.total.others > 0 {
             space.collect_conditions(options);
         }
         space.group_by_side();
@@ -85,11 +115,11 @@ impl Space {
     fn collect_conditions(&mut self, options: &SearchOptions) {
         /// Columns are prepared a batch at a time, to keep their raw bitsets from piling up.
         const BATCH_BITS: usize = 1 << 22;
-        let batch = (BATCH_BITS / self.sample.len()).max(rayon::current_num_threads());
+        let batch = (BATCH_BITS / self.training.len()).max(rayon::current_num_threads());
         let mut index = SplitIndex::default();
         for first in (0..self.columns.len()).step_by(batch) {
             let columns = &self.columns[first..self.columns.len().min(first + batch)];
-            let prepare = |column| ColumnConditions::new(column, &self.sample, options);
+            let prepare = |column| ColumnConditions::new(column, &self.training, options);
             let prepared: Vec<ColumnConditions> = columns.par_iter().map(prepare).collect();
             for (column, found) in (first as u32..).zip(prepared) {
                 if !found.tests.is_empty() && self.constraints.affords(&[column]) {
@@ -108,7 +138,7 @@ impl Space {
     ) {
         let mut scope = 0;
         if missing != Missing::NotMet && found.known != self.scopes[0] {
-            if !self.covers_enough(self.sample.tally(&found.known)) {
+            if !self.covers_enough(self.training.mass(&found.known)) {
                 return;
             }
             scope = *index.scopes.entry(found.known.clone()).or_insert_with(|| {
@@ -116,7 +146,7 @@ impl Space {
                 self.scopes.len() as u32 - 1
             });
         }
-        let words = self.sample.words();
+        let words = self.training.words();
         for (&test, bits) in found.tests.iter().zip(found.bits.chunks_exact_mut(words)) {
             let flipped = leave_out_first_row(bits, &self.scopes[scope as usize]);
             if bits.iter().all(|&word| word == 0) {
@@ -186,7 +216,7 @@ impl Space {
 
     #[inline]
     pub fn bits_of(&self, split: u32) -> &[u64] {
-        let words = self.sample.words();
+        let words = self.training.words();
         &self.bits[split as usize * words..][..words]
     }
 
@@ -197,7 +227,7 @@ impl Space {
     /// The side of a split that has fewer rows, and how many.
     pub fn smaller_side(&self, split: u32) -> (Side, usize) {
         let (bits, scope) = (self.bits_of(split), self.scope(self.splits[split as usize].scope));
-        let (inside, outside) = (self.sample.count(bits), self.sample.distance(bits, scope));
+        let (inside, outside) = (self.training.count(bits), self.training.distance(bits, scope));
         (2 * split + u32::from(outside < inside), inside.min(outside))
     }
 
@@ -219,7 +249,7 @@ impl Space {
             flips |= (side as usize % 2) << variable;
         }
         let omitting = if self.omits_rows() { sides.len() } else { 0 };
-        let cells = self.sample.cells(&bits[..sides.len()], &scopes[..omitting]);
+        let cells = self.training.cells(&bits[..sides.len()], &scopes[..omitting]);
         std::array::from_fn(|cell| cells[cell ^ flips])
     }
 
@@ -227,12 +257,12 @@ impl Space {
         self.scopes.len() > 1
     }
 
-    pub fn covers_enough(&self, covered: Tally) -> bool {
+    pub fn covers_enough(&self, covered: Mass) -> bool {
         covered.total() > 0 && self.coverage(covered) >= self.min_coverage
     }
 
-    pub fn coverage(&self, covered: Tally) -> f64 {
-        covered.total() as f64 / self.sample.total.total() as f64
+    pub fn coverage(&self, covered: Mass) -> f64 {
+        covered.total() as f64 / self.training.total.total() as f64
     }
 
     pub fn condition(&self, number: u32) -> Condition {

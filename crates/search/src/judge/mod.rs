@@ -1,21 +1,29 @@
 //! Exact scoring of the few subsets that pass the bounds. Only this puts rules in the ranking.
 
+mod pass;
+mod ranking;
+mod shapes;
+mod sieve;
+mod ties;
+
 use std::cmp::Ordering;
 use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 
-use super::MAX_CONDITIONS;
-use super::ranking::{Candidate, Ranking, SmallSet};
-use super::sample::Cells;
-use super::score::{Goal, Score, Tally};
-use super::shapes::{Formula, MAX_FUNCTIONS, Shapes, partitions};
-use super::space::{Side, Space};
-use super::ties::PerfectBar;
+use crate::MAX_CONDITIONS;
+use crate::objective::{Mass, Objective, Score};
+use crate::space::{Cells, Side, Space};
+pub(crate) use pass::{Covered, Pass, for_each_task, typical_subsets, with_lanes};
+pub(crate) use ranking::{Candidate, Ranking, SmallSet};
+pub(crate) use shapes::Shapes;
+use shapes::{Formula, MAX_FUNCTIONS, partitions};
+pub(crate) use sieve::Sieve;
+pub(crate) use ties::PerfectBar;
 
 /// The search for the rules of one size, shared by all threads.
-pub(super) struct Judge<'a> {
+pub(crate) struct Judge<'a> {
     pub space: &'a Space,
     pub size: usize,
-    pub goal: Goal,
+    pub objective: Objective,
     /// How many of the required columns a rule must use.
     pub required: usize,
     pub shapes: &'static Shapes,
@@ -24,8 +32,8 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(space: &'a Space, size: usize, required: usize, ranking: Ranking) -> Self {
-        let (goal, shapes) = (ranking.goal, Shapes::of_size(size));
-        Self { space, size, goal, required, shapes, ranking: RwLock::new(ranking) }
+        let (objective, shapes) = (ranking.objective, Shapes::of_size(size));
+        Self { space, size, objective, required, shapes, ranking: RwLock::new(ranking) }
     }
 
     pub fn ranking(&self) -> RwLockReadGuard<'_, Ranking> {
@@ -92,11 +100,11 @@ impl<'a> Judge<'a> {
     /// To earn its place a condition must let in an event and keep out another row, or any row
     /// where the share flagged is capped.
     fn hopeful_formulas(&self, cells: &Cells) -> impl Iterator<Item = (usize, &Formula)> {
-        let capped = self.goal.floors.max_flagged.is_some();
+        let capped = self.objective.floors.max_flagged.is_some();
         let (mut to_let_in, mut to_keep_out) = (0_u16, 0_u16);
-        for (cell, tally) in cells.iter().enumerate() {
-            to_let_in |= u16::from(tally.events > 0) << cell;
-            to_keep_out |= u16::from(tally.others > 0 || capped && tally.events > 0) << cell;
+        for (cell, mass) in cells.iter().enumerate() {
+            to_let_in |= u16::from(mass.events > 0) << cell;
+            to_keep_out |= u16::from(mass.others > 0 || capped && mass.events > 0) << cell;
         }
         let meet = |regions: [u16; MAX_CONDITIONS], cells: u16| {
             regions.iter().fold(true, |all, region| all & (region & cells != 0))
@@ -114,7 +122,7 @@ impl<'a> Judge<'a> {
         if hopeful.peek().is_none() {
             return best;
         }
-        let mut flagged = [Tally::default(); MAX_FUNCTIONS];
+        let mut flagged = [Mass::default(); MAX_FUNCTIONS];
         for (index, growth) in self.shapes.growths.iter().enumerate() {
             flagged[index + 1] = flagged[growth.from as usize] + cells[growth.cell as usize];
         }
@@ -122,19 +130,20 @@ impl<'a> Judge<'a> {
         if !self.space.covers_enough(covered) {
             return best;
         }
-        let score_of = |function: usize| self.goal.score(flagged[function], covered);
+        let score_of = |function: usize| self.objective.score(flagged[function], covered);
         for (index, formula) in hopeful {
             let Some(score) = score_of(formula.function) else { continue };
-            if bar.is_some_and(|bar| score.value < bar.value - self.goal.tolerance) {
+            if bar.is_some_and(|bar| score.value < bar.value - self.objective.tolerance) {
                 continue;
             }
             let is_lower = |&function: &usize| {
-                score_of(function).is_none_or(|fixed| self.goal.compare(&fixed, &score).is_lt())
+                score_of(function)
+                    .is_none_or(|fixed| self.objective.compare(&fixed, &score).is_lt())
             };
             if !formula.restrictions.as_flattened().iter().all(is_lower) {
                 continue;
             }
-            match bar.map_or(Ordering::Greater, |bar| self.goal.compare(&score, &bar)) {
+            match bar.map_or(Ordering::Greater, |bar| self.objective.compare(&score, &bar)) {
                 Ordering::Less => continue,
                 Ordering::Equal => {}
                 Ordering::Greater => best.clear(),
@@ -190,7 +199,7 @@ impl Naming<'_> {
             }
             let loses_to = |bar: Candidate| {
                 let by_names = || (columns, SmallSet::sorted(conditions), 0).cmp(&bar.tie_break());
-                self.judge.goal.compare(&bar.score, &self.score).then_with(by_names).is_gt()
+                self.judge.objective.compare(&bar.score, &self.score).then_with(by_names).is_gt()
             };
             if self.judge.bar_for(None).is_some_and(loses_to) {
                 break;

@@ -5,12 +5,13 @@
 
 use std::sync::LazyLock;
 
-use super::MAX_CONDITIONS;
 use thumbrule_rules::Rule;
+
+use crate::MAX_CONDITIONS;
 
 /// A formula over numbered conditions.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Spelling {
+pub(crate) enum Spelling {
     Condition(usize),
     AtLeast(usize, Vec<Spelling>),
 }
@@ -44,7 +45,7 @@ impl Spelling {
 }
 
 #[derive(Debug)]
-pub(super) struct Formula {
+pub(crate) struct Formula {
     pub table: u16,
     pub spelling: Spelling,
     /// The formula's own place among the monotone functions.
@@ -57,17 +58,17 @@ pub(super) struct Formula {
 
 /// Monotone function `n + 1` is an earlier one with one more cell. Function 0 is "never".
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Growth {
+pub(crate) struct Growth {
     pub from: u8,
     pub cell: u8,
 }
 
 /// The number of monotone functions of four variables.
-pub(super) const MAX_FUNCTIONS: usize = 168;
+pub(crate) const MAX_FUNCTIONS: usize = 168;
 
 /// The formulas of one size, and a way to sum cells over all of them at one addition each.
 #[derive(Debug)]
-pub(super) struct Shapes {
+pub(crate) struct Shapes {
     /// Shortest spellings first.
     pub formulas: Vec<Formula>,
     pub growths: Vec<Growth>,
@@ -166,7 +167,7 @@ fn spellings(variables: &[usize]) -> Vec<Spelling> {
 }
 
 /// Every way to divide `items` into groups.
-pub(super) fn partitions(items: &[usize]) -> Vec<Vec<Vec<usize>>> {
+pub(crate) fn partitions(items: &[usize]) -> Vec<Vec<Vec<usize>>> {
     let Some((&last, rest)) = items.split_last() else { return vec![Vec::new()] };
     let mut found = Vec::new();
     for blocks in partitions(rest) {

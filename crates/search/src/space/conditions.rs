@@ -1,18 +1,18 @@
 //! The conditions that one column offers, and the rows that meet each.
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
+use thumbrule_rules::Test;
 use thumbrule_table::{Categories, Column, Numbers, Values, message};
 
-use super::sample::{Sample, bitset};
-use super::{Direction, Missing, SearchError, SearchOptions, cuts};
-use thumbrule_rules::Test;
+use crate::space::{Training, bitset, cuts};
+use crate::{Direction, Missing, SearchError, SearchOptions};
 
 /// The most bits that the conditions of one search may take: 8 GiB.
 const MAX_BITS: usize = 1 << 36;
 
 /// A [`Test`] that names a level by its code.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum CodedTest {
+pub(crate) enum CodedTest {
     Above(f64),
     AtMost(f64),
     Is(u32),
@@ -37,7 +37,7 @@ impl CodedTest {
 
 /// A column's conditions in their canonical order.
 #[derive(Debug, Default)]
-pub(super) struct ColumnConditions {
+pub(crate) struct ColumnConditions {
     pub tests: Vec<CodedTest>,
     /// One bitset for each test, end to end.
     pub bits: Vec<u64>,
@@ -46,14 +46,14 @@ pub(super) struct ColumnConditions {
 }
 
 impl ColumnConditions {
-    pub fn new(column: &Column, sample: &Sample, options: &SearchOptions) -> Self {
+    pub fn new(column: &Column, training: &Training, options: &SearchOptions) -> Self {
         let mut found = match column.values() {
-            Values::Number(numbers) => Self::numeric(column.name(), numbers, sample, options),
-            Values::Category(labels) => Self::categorical(labels, sample),
+            Values::Number(numbers) => Self::numeric(column.name(), numbers, training, options),
+            Values::Category(labels) => Self::categorical(labels, training),
             Values::Date(_) | Values::Text(_) => return Self::default(),
         };
-        if options.missing == Missing::NotMet && sample.count(&found.known) < sample.len() {
-            let (all, known) = (bitset(sample.len(), 0..sample.len()), found.known.clone());
+        if options.missing == Missing::NotMet && training.count(&found.known) < training.len() {
+            let (all, known) = (bitset(training.len(), 0..training.len()), found.known.clone());
             found.push(CodedTest::Missing, all.iter().zip(&known).map(|(all, known)| all ^ known));
             found.push(CodedTest::Present, known);
         }
@@ -65,15 +65,20 @@ impl ColumnConditions {
         self.bits.extend(bits);
     }
 
-    fn numeric(name: &str, numbers: &Numbers, sample: &Sample, options: &SearchOptions) -> Self {
-        let mut values = numbers.gather(&sample.rows);
+    fn numeric(
+        name: &str,
+        numbers: &Numbers,
+        training: &Training,
+        options: &SearchOptions,
+    ) -> Self {
+        let mut values = numbers.gather(&training.rows);
         let mut cuts = match options.own_cuts.get(name) {
             Some(own) => own.clone(),
-            None => cuts::learn(numbers, &values, sample, options.cuts),
+            None => cuts::learn(numbers, &values, training, options.cuts),
         };
         cuts.sort_by(f64::total_cmp);
-        values.resize(64 * sample.words(), f64::NAN);
-        let at_most = |cut| dispatch!(sample.level, simd => rows_at_most(simd, &values, cut));
+        values.resize(64 * training.words(), f64::NAN);
+        let at_most = |cut| dispatch!(training.level, simd => rows_at_most(simd, &values, cut));
         let known = at_most(f64::INFINITY);
         let direction = options.directions.get(name);
         let mut found = Self::default();
@@ -89,16 +94,16 @@ impl ColumnConditions {
         Self { known, ..found }
     }
 
-    fn categorical(labels: &Categories, sample: &Sample) -> Self {
+    fn categorical(labels: &Categories, training: &Training) -> Self {
         let mut places = vec![Vec::new(); labels.levels().len()];
-        for (place, &row) in sample.rows.iter().enumerate() {
+        for (place, &row) in training.rows.iter().enumerate() {
             if let Some(level) = places.get_mut(labels.codes()[row as usize] as usize) {
                 level.push(place);
             }
         }
-        let known = bitset(sample.len(), places.iter().flatten().copied());
+        let known = bitset(training.len(), places.iter().flatten().copied());
         let seen = || (0..).zip(&places).filter(|(_, places)| !places.is_empty());
-        let rows_of = |places: &[usize]| bitset(sample.len(), places.iter().copied());
+        let rows_of = |places: &[usize]| bitset(training.len(), places.iter().copied());
         let mut found = Self::default();
         // `=` comes first, so it is the one kept where `!=` means the same.
         for (code, places) in seen() {
@@ -124,7 +129,7 @@ fn rows_at_most<S: Simd>(simd: S, values: &[f64], cut: f64) -> Vec<u64> {
 }
 
 /// Refuses columns whose conditions would not fit in memory, before any is built.
-pub(super) fn check_size(
+pub(crate) fn check_size(
     columns: &[Column],
     rows: usize,
     options: &SearchOptions,

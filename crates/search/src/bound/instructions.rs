@@ -5,7 +5,7 @@ use fearless_simd::Level;
 pub struct InstructionSet {
     /// Its usual name, such as "AVX2".
     pub name: &'static str,
-    pub(super) level: Level,
+    pub(crate) level: Level,
 }
 
 impl InstructionSet {

@@ -5,12 +5,12 @@ use std::cmp::Ordering;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::MAX_CONDITIONS;
-use super::score::{Goal, Score};
+use crate::MAX_CONDITIONS;
+use crate::objective::{Objective, Score};
 
 /// Up to four numbers, ascending, padded with `u32::MAX`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct SmallSet([u32; MAX_CONDITIONS]);
+pub(crate) struct SmallSet([u32; MAX_CONDITIONS]);
 
 impl SmallSet {
     /// Keeps repeats.
@@ -49,7 +49,7 @@ impl std::ops::Deref for SmallSet {
 
 /// A rule in which every condition earns its place.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Candidate {
+pub(crate) struct Candidate {
     pub score: Score,
     pub columns: SmallSet,
     pub conditions: SmallSet,
@@ -65,17 +65,21 @@ impl Candidate {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Ranking {
-    pub goal: Goal,
+pub(crate) struct Ranking {
+    pub objective: Objective,
     capacity: usize,
     best_first: Vec<Candidate>,
     by_columns: HashMap<SmallSet, Candidate>,
 }
 
 impl Ranking {
-    pub fn new(goal: Goal, capacity: usize, from: impl IntoIterator<Item = Candidate>) -> Self {
+    pub fn new(
+        objective: Objective,
+        capacity: usize,
+        from: impl IntoIterator<Item = Candidate>,
+    ) -> Self {
         let (best_first, by_columns) = Default::default();
-        let mut ranking = Self { goal, capacity, best_first, by_columns };
+        let mut ranking = Self { objective, capacity, best_first, by_columns };
         from.into_iter().for_each(|candidate| ranking.offer(candidate));
         ranking
     }
@@ -116,6 +120,6 @@ impl Ranking {
 
     /// `Less` means that `a` is the better.
     fn order(&self, a: &Candidate, b: &Candidate) -> Ordering {
-        self.goal.compare(&b.score, &a.score).then_with(|| a.tie_break().cmp(&b.tie_break()))
+        self.objective.compare(&b.score, &a.score).then_with(|| a.tie_break().cmp(&b.tie_break()))
     }
 }

@@ -105,8 +105,16 @@ pub enum Metric {
     Accuracy,
     /// The mean of sensitivity and specificity.
     BalancedAccuracy,
+    /// Sensitivity plus specificity, less 1.
+    Youden,
     /// Matthews' correlation coefficient.
     Mcc,
+    /// The share of events that are flagged. A search needs a floor or cap against it.
+    Sensitivity,
+    /// The share of non-events that are cleared. A search needs a floor on sensitivity.
+    Specificity,
+    /// The share of flagged rows that are events. A search needs a cap or a floor on sensitivity.
+    Precision,
     /// Minus the mean cost of a row.
     Cost {
         /// The cost of flagging a non-event.
@@ -135,8 +143,15 @@ impl Metric {
             }
             Self::Accuracy => ratio(tp + tn, counts.total()),
             Self::BalancedAccuracy => (ratio(tp, tp + fn_) + ratio(tn, tn + fp)) / 2.0,
+            Self::Youden => ratio(tp, tp + fn_) + ratio(tn, tn + fp) - 1.0,
+            Self::Sensitivity => ratio(tp, tp + fn_),
+            Self::Specificity => ratio(tn, tn + fp),
+            Self::Precision => ratio(tp, tp + fp),
             Self::Mcc => {
-                let margins = (tp + fp) * (tp + fn_) * (tn + fp) * (tn + fn_);
+                // Dividing by a power of two is exact, and keeps the products within range.
+                let scale = f64::from_bits(counts.total().to_bits() & f64::INFINITY.to_bits());
+                let [tp, fp, fn_, tn] = [tp, fp, fn_, tn].map(|count| ratio(count, scale));
+                let margins = ((tp + fp) * (tn + fn_)) * ((tp + fn_) * (tn + fp));
                 ratio(tp * tn - fp * fn_, margins.sqrt())
             }
             Self::Cost { false_alarm, miss } => {
@@ -153,6 +168,7 @@ impl Metric {
         match self {
             Self::Cost { false_alarm, miss } => format!("cost:fp={false_alarm},fn={miss}"),
             Self::NetBenefit { threshold } => format!("net-benefit:{threshold}"),
+            Self::Youden => "youden".to_owned(),
             named => named.to_string().to_lowercase().replace(' ', "-"),
         }
     }
@@ -160,7 +176,7 @@ impl Metric {
     /// The least and the greatest possible score.
     pub fn range(&self) -> (f64, f64) {
         match *self {
-            Self::Mcc => (-1.0, 1.0),
+            Self::Mcc | Self::Youden => (-1.0, 1.0),
             Self::Cost { false_alarm, miss } => (-false_alarm.max(miss), 0.0),
             Self::NetBenefit { threshold } => (-threshold / (1.0 - threshold), 1.0),
             _ => (0.0, 1.0),
@@ -192,7 +208,11 @@ impl FromStr for Metric {
             "f1" => Some(Self::F1),
             "accuracy" => Some(Self::Accuracy),
             "balancedaccuracy" => Some(Self::BalancedAccuracy),
+            "youden" => Some(Self::Youden),
             "mcc" => Some(Self::Mcc),
+            "sensitivity" | "recall" => Some(Self::Sensitivity),
+            "specificity" => Some(Self::Specificity),
+            "precision" | "ppv" => Some(Self::Precision),
             "cost" => (cost("fp=").zip(cost("fn=")))
                 .map(|(false_alarm, miss)| Self::Cost { false_alarm, miss }),
             "netbenefit" => {
@@ -203,7 +223,8 @@ impl FromStr for Metric {
         metric.ok_or_else(|| {
             format!(
                 "{text:?} is not a metric; use f1, an F-beta such as f2 or f0.5, accuracy, \
-                 balanced-accuracy, mcc, cost:fp=1,fn=5 or net-benefit:0.1"
+                 balanced-accuracy, youden, mcc, sensitivity, specificity, precision, \
+                 cost:fp=1,fn=5 or net-benefit:0.1"
             )
         })
     }
@@ -216,7 +237,11 @@ impl fmt::Display for Metric {
             Self::FBeta(beta) => write!(f, "F{beta}"),
             Self::Accuracy => f.write_str("accuracy"),
             Self::BalancedAccuracy => f.write_str("balanced accuracy"),
+            Self::Youden => f.write_str("Youden's J"),
             Self::Mcc => f.write_str("MCC"),
+            Self::Sensitivity => f.write_str("sensitivity"),
+            Self::Specificity => f.write_str("specificity"),
+            Self::Precision => f.write_str("precision"),
             Self::Cost { .. } => f.write_str("cost per row"),
             Self::NetBenefit { .. } => f.write_str("net benefit"),
         }
@@ -241,10 +266,12 @@ impl Floors {
     /// Whether `counts` meets every limit. An undefined share counts as 0.
     #[inline(always)]
     pub fn met_by(&self, counts: &Counts) -> bool {
-        let reaches = |share: Option<f64>, floor: f64| share.unwrap_or(0.0) >= floor;
+        /// Lets 19 of 20 weights of 0.1 be 0.95.
+        const ROUNDING: f64 = 1.0 + 1e-13;
+        let reaches = |share: Option<f64>, floor: f64| share.unwrap_or(0.0) * ROUNDING >= floor;
         self.min_sensitivity.is_none_or(|floor| reaches(counts.sensitivity(), floor))
             && self.min_specificity.is_none_or(|floor| reaches(counts.specificity(), floor))
             && self.min_precision.is_none_or(|floor| reaches(counts.precision(), floor))
-            && self.max_flagged.is_none_or(|cap| counts.flagged().unwrap_or(0.0) <= cap)
+            && self.max_flagged.is_none_or(|cap| counts.flagged().unwrap_or(0.0) <= cap * ROUNDING)
     }
 }

@@ -1,4 +1,4 @@
-use thumbrule_rules::Metric;
+use thumbrule_rules::{Floors, Metric};
 use thumbrule_table::{Message, Setting, TableError, format_number, message};
 
 use crate::{MAX_CONDITIONS, MAX_CUTS, MAX_TOP, Missing, SearchOptions};
@@ -36,7 +36,11 @@ impl SearchOptions {
             Metric::NetBenefit { threshold } => {
                 within("the risk threshold", threshold, 0.0001, 0.9999)?;
             }
-            Metric::F1 | Metric::Accuracy | Metric::BalancedAccuracy | Metric::Mcc => {}
+            Metric::Sensitivity | Metric::Specificity | Metric::Precision => {
+                self.check_opposed()?
+            }
+            Metric::F1 | Metric::Accuracy | Metric::BalancedAccuracy => {}
+            Metric::Youden | Metric::Mcc => {}
         }
         let min_coverage = match self.missing {
             Missing::Omit { min_coverage } => Some(min_coverage),
@@ -70,6 +74,28 @@ impl SearchOptions {
             )));
         }
         Ok(())
+    }
+
+    /// Flagging every row, or next to none, would win unless a limit forbids it.
+    fn check_opposed(&self) -> Result<(), SearchError> {
+        let Floors { min_sensitivity, min_specificity, min_precision, max_flagged } = self.floors;
+        let binds = |floor: Option<f64>| floor.is_some_and(|floor| floor > 0.0);
+        let capped = max_flagged.is_some_and(|cap| cap < 1.0);
+        let (floor, cap) = (Setting::MinSensitivity, Setting::MaxFlagged);
+        let (is_opposed, winner, limits) = match self.metric {
+            Metric::Sensitivity => (
+                binds(min_specificity) || binds(min_precision) || capped,
+                "every row",
+                message!("{}, {} or {}", Setting::MinSpecificity, Setting::MinPrecision, cap),
+            ),
+            Metric::Precision => {
+                (binds(min_sensitivity) || capped, "one row", message!("{} or {}", cap, floor))
+            }
+            _ => (binds(min_sensitivity), "no row", floor.into()),
+        };
+        let metric = Setting::Metric.to(self.metric.name());
+        let why = message!("{} needs {}; without that, flagging {winner} is best", metric, limits);
+        if is_opposed { Ok(()) } else { Err(SearchError(why)) }
     }
 }
 

@@ -2,11 +2,11 @@
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
-use thumbrule_rules::{Counts, Rule};
+use thumbrule_rules::{Counts, Metric, Rule};
 
 use crate::SearchOptions;
 use crate::judge::{Candidate, Ranking, Shapes};
-use crate::objective::Objective;
+use crate::objective::{Objective, counts};
 use crate::space::Space;
 
 /// A rule and how it does on the training rows.
@@ -25,18 +25,38 @@ pub struct ScoredRule {
 }
 
 impl ScoredRule {
-    pub(crate) fn new(space: &Space, rank: Candidate) -> Self {
+    pub(crate) fn new(space: &Space, metric: Metric, rank: Candidate) -> Self {
         let condition = |&number: &u32| Rule::Condition(space.condition(number));
         let conditions: Vec<Rule> = rank.conditions.iter().map(condition).collect();
         let formula = &Shapes::of_size(conditions.len()).formulas[rank.formula];
+        let counts = match space.training.unrounded.is_empty() {
+            true => counts(rank.score.flagged, rank.score.covered, space.training.unit),
+            false => unrounded_counts(space, &rank),
+        };
         Self {
             rule: formula.spelling.to_rule(&conditions),
-            counts: rank.score.counts(space.training.unit),
-            score: rank.score.value,
+            counts,
+            score: metric.score(&counts),
             coverage: space.coverage(rank.score.covered),
             rank,
         }
     }
+}
+
+/// Beside one huge weight, whole units are too coarse to count the other rows in.
+fn unrounded_counts(space: &Space, rank: &Candidate) -> Counts {
+    let table = Shapes::of_size(rank.conditions.len()).formulas[rank.formula].table;
+    let sides = || rank.conditions.iter().map(|&number| space.conditions[number as usize].side);
+    let mut counts = Counts::default();
+    for &(weight, place) in &space.training.unrounded {
+        let cell = sides()
+            .rev()
+            .try_fold(0, |cell, side| Some(2 * cell + u16::from(space.answer(side, place)?)));
+        if let Some(cell) = cell {
+            counts.add(place < space.training.events, table >> cell & 1 == 1, weight);
+        }
+    }
+    counts
 }
 
 /// The best rules with one number of conditions.

@@ -17,8 +17,9 @@ mod survivors;
 mod workload;
 
 use std::cell::LazyCell;
+use std::sync::Arc;
 
-use thumbrule_rules::{Condition, Counts};
+use thumbrule_rules::{Condition, Counts, Floors};
 use thumbrule_table::Monitor;
 
 pub use bound::InstructionSet;
@@ -38,9 +39,9 @@ use space::Space;
 use workload::Workload;
 
 /// The conditions learned from some training rows, ready to be searched.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Search {
-    space: Space,
+    space: Arc<Space>,
     objective: Objective,
     workload: Workload,
     sizes: usize,
@@ -61,16 +62,22 @@ impl Search {
         Ok(Self {
             objective: Objective::new(options.metric, options.floors),
             workload: Workload::new(&space, options.metric),
-            space,
+            space: Arc::new(space),
             sizes: options.max_conditions,
             top: options.top,
         })
     }
 
+    /// The same search under other floors. The conditions are shared, not learned again.
+    #[must_use]
+    pub fn with_floors(&self, floors: Floors) -> Self {
+        Self { objective: Objective::new(self.objective.metric, floors), ..self.clone() }
+    }
+
     /// Uses `set` instead of the fastest instruction set.
     #[must_use]
     pub fn using(mut self, set: InstructionSet) -> Self {
-        self.space.training.level = set.level;
+        Arc::make_mut(&mut self.space).training.level = set.level;
         self
     }
 
@@ -141,7 +148,10 @@ impl Search {
             }
         }
         let listed = |(size, Leaders { best, proven })| {
-            let rules = best.into_iter().take(self.top).map(|r| ScoredRule::new(&self.space, r));
+            let rules = best
+                .into_iter()
+                .take(self.top)
+                .map(|r| ScoredRule::new(&self.space, self.objective.metric, r));
             SizeRules { size, proven, rules: rules.collect() }
         };
         Found { sizes: (1..).zip(leaders).map(listed).collect() }

@@ -33,9 +33,7 @@ pub(crate) fn seconds(judge: &Judge<'_>, splits: &[u32]) -> f64 {
         let cells = space.cells(sides);
         let is_searched =
             |columns: SmallSet| space.constraints.required_among(&columns) >= judge.required;
-        let passes = |plane: &Plane| {
-            plane.excess(&judge.objective, value, space.training.total, &[cells]) >= 0.0
-        };
+        let passes = |plane: &Plane| plane.excess(&judge.objective, value, &[cells]) >= 0.0;
         let survives = judge.columns_of(sides).is_none_or(is_searched)
             && space.covers_enough(cells.iter().copied().sum())
             && planes.iter().any(passes);

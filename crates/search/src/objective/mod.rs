@@ -49,10 +49,6 @@ pub(crate) struct Score {
 }
 
 impl Score {
-    pub fn counts(&self, unit: f64) -> Counts {
-        counts(self.flagged, self.covered, unit)
-    }
-
     /// No metric rates anything above a rule that is right on every row of both classes.
     pub fn is_perfect(&self) -> bool {
         self.flagged == Mass { events: self.covered.events, others: 0 }
@@ -78,6 +74,9 @@ pub(crate) struct Objective {
     pub floors: Floors,
     /// Rounded scores further apart than this are in their true order.
     pub tolerance: f64,
+    /// A cap does not keep a rule from being precise on one row. So precision is worked out as if
+    /// at least this share of the rows, half the cap, were flagged.
+    least_flagged: f64,
 }
 
 impl Objective {
@@ -87,14 +86,18 @@ impl Objective {
             Metric::NetBenefit { threshold } => (1.0 - threshold).powi(-2),
             _ => 1.0,
         };
-        Self { metric, floors, tolerance: 1e-12 * range }
+        let is_free = floors.min_sensitivity.is_none_or(|floor| floor == 0.0);
+        let cap = floors.max_flagged.filter(|_| metric == Metric::Precision && is_free);
+        Self { metric, floors, tolerance: 1e-12 * range, least_flagged: cap.unwrap_or(0.0) / 2.0 }
     }
 
     /// `None` stands for −∞: a floor is missed.
     #[inline(always)]
     pub fn score(&self, flagged: Mass, covered: Mass) -> Option<Score> {
         let counts = counts(flagged, covered, 1.0);
-        let value = self.metric.score(&counts);
+        let fewest = self.fewest(covered);
+        let is_too_narrow = counts.tp + counts.fp < fewest;
+        let value = if is_too_narrow { counts.tp / fewest } else { self.metric.score(&counts) };
         self.floors.met_by(&counts).then_some(Score { value, flagged, covered })
     }
 
@@ -102,22 +105,56 @@ impl Objective {
     pub fn compare(&self, a: &Score, b: &Score) -> Ordering {
         if (a.value - b.value).abs() > self.tolerance {
             a.value.total_cmp(&b.value)
-        } else if (a.flagged, a.covered) == (b.flagged, b.covered)
-            || self.is_coarse(a) && self.is_coarse(b)
-        {
+        } else if (a.flagged, a.covered) == (b.flagged, b.covered) {
             Ordering::Equal
+        } else if self.is_coarse(a) && self.is_coarse(b) {
+            self.break_tie(a, b)
         } else {
-            self.compare_fractions(a, b)
+            self.compare_fractions(a, b).then_with(|| self.break_tie(a, b))
+        }
+    }
+
+    /// Whether the rules that reach a bar are held in by more than the metric's own line.
+    pub fn has_corners(&self) -> bool {
+        self.floors != Floors::default() || self.is_one_sided()
+    }
+
+    /// Whether the metric ignores some of the 2 × 2 table, so that rules often tie on it.
+    pub fn is_one_sided(&self) -> bool {
+        matches!(self.metric, Metric::Sensitivity | Metric::Specificity | Metric::Precision)
+    }
+
+    /// A tie on a one-sided metric goes to the higher sensitivity, then the higher specificity.
+    fn break_tie(&self, a: &Score, b: &Score) -> Ordering {
+        let shares = |of: fn(Mass) -> u64| {
+            let cross =
+                |a: &Score, b: &Score| u128::from(of(a.flagged)) * u128::from(of(b.covered).max(1));
+            cross(a, b).cmp(&cross(b, a))
+        };
+        match self.is_one_sided() {
+            true => shares(|rows| rows.events).then(shares(|rows| rows.others).reverse()),
+            false => Ordering::Equal,
         }
     }
 
     /// Whether the score is a fraction so simple that no other such is within the tolerance.
     fn is_coarse(&self, score: &Score) -> bool {
-        matches!(self.metric, Metric::F1 | Metric::Accuracy) && score.covered.total() < 1 << 18
+        let is_simple = matches!(self.metric, Metric::F1 | Metric::Accuracy)
+            || self.is_one_sided() && score.flagged.total() as f64 >= self.fewest(score.covered);
+        is_simple && score.covered.total() < 1 << 18
+    }
+
+    /// The weight that counts as flagged, however little is.
+    fn fewest(&self, covered: Mass) -> f64 {
+        self.least_flagged * covered.total() as i64 as f64
     }
 
     #[cold]
     fn compare_fractions(&self, a: &Score, b: &Score) -> Ordering {
+        if a.covered == b.covered && self.is_one_sided() && a.flagged.events == b.flagged.events {
+            // Fewer false alarms are never worse, and win the tie.
+            return Ordering::Equal;
+        }
         let ((a_top, a_bottom), (b_top, b_bottom)) = (self.fraction(a), self.fraction(b));
         (a_top * b_bottom).cmp(&(b_top * a_bottom))
     }
@@ -137,7 +174,13 @@ impl Objective {
                 (tp.clone(), top.pow(2) * events + bottom.pow(2) * (tp + fp))
             }
             Metric::Accuracy => (tp + cleared, rows),
-            Metric::BalancedAccuracy => {
+            Metric::Sensitivity => (tp, events),
+            Metric::Specificity => (cleared, others),
+            Metric::Precision => {
+                let (top, bottom) = decimal(2.0 * self.least_flagged);
+                (&tp * &bottom * 2_u8, ((tp + fp) * bottom * 2_u8).max(top * rows))
+            }
+            Metric::BalancedAccuracy | Metric::Youden => {
                 let (events, others) = (positive(events), positive(others));
                 (tp * &others + cleared * &events, events * others)
             }
@@ -192,6 +235,8 @@ mod tests {
             Metric::FBeta(0.5),
             Metric::Accuracy,
             Metric::BalancedAccuracy,
+            Metric::Youden,
+            Metric::Precision,
             Metric::Mcc,
             Metric::Cost { false_alarm: 1.0, miss: 2.5 },
             Metric::NetBenefit { threshold: 0.2 },

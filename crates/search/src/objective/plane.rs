@@ -45,13 +45,14 @@ impl Plane {
             let slope = Some(natural.tp / natural.fp).filter(|slope| slope.is_normal());
             let slope = slope.filter(|&slope| slope > 0.0).unwrap_or(balanced);
             let tightest = |planes: Vec<Self>| {
-                let excess = |plane: &Self| plane.excess(objective, aim, training.total, typical);
+                let excess = |plane: &Self| plane.excess(objective, aim, typical);
                 let rated = planes.into_iter().map(|plane| (excess(&plane), plane));
                 rated.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, plane)| plane)
             };
-            // Floors put a corner in the region, and any slope through it may be the tightest.
-            let turns = if objective.floors == Default::default() { 0..=0 } else { -24..=24 };
-            let turned = turns.map(|turn| Self::wide(slope * 1.25_f64.powi(turn), piece, training));
+            // Any slope through a corner of the region may be the tightest.
+            let turns = (-24..=24).filter(|_| objective.has_corners());
+            let slopes = turns.map(|turn| balanced * 1.25_f64.powi(turn)).chain([slope]);
+            let turned = slopes.map(|slope| Self::wide(slope, piece, training));
             let wide = tightest(turned.collect()).unwrap_or(Self::wide(slope, piece, training));
             tightest(wide.narrow_neighbours(training)).unwrap_or(wide)
         };
@@ -86,18 +87,15 @@ impl Plane {
         [f64::floor, f64::ceil].into_iter().filter_map(nearest).collect()
     }
 
-    /// How far the bounds of `subsets` stand above the threshold, as a share of all gains.
-    pub fn excess(
-        &self,
-        objective: &Objective,
-        bar: Option<f64>,
-        total: Mass,
-        subsets: &[Cells],
-    ) -> f64 {
-        let all = self.gain * total.events as f64 + self.loss * total.others as f64;
+    /// How far the bounds of `subsets` stand above the threshold. A perfect rule counts 1, so that
+    /// a slope which lets everything through can never look tight.
+    pub fn excess(&self, objective: &Objective, bar: Option<f64>, subsets: &[Cells]) -> f64 {
         let excess = |cells: &Cells| {
+            let covered: Mass = cells.iter().copied().sum();
             let bound: f64 = cells.iter().map(|&cell| self.gain_of(cell).max(0.0)).sum();
-            (bound - self.least_gain(objective, bar, cells.iter().copied().sum())) / all
+            let least = self.least_gain(objective, bar, covered).min(2.0 * WIDE_TOTAL);
+            let room = self.gain * covered.events as f64 - least;
+            (bound - least) / room.max(self.gain.min(self.loss))
         };
         subsets.iter().map(excess).sum()
     }
@@ -151,7 +149,7 @@ impl Plane {
             limit.tp / limit.fp.max(f64::MIN_POSITIVE)
         };
         // Past a floor or along the curve of MCC, one row can outweigh any number of others.
-        let is_linear = objective.metric != Metric::Mcc && objective.floors == Default::default();
+        let is_linear = objective.metric != Metric::Mcc && !objective.has_corners();
         let (steepest, flattest) = match bar.filter(|_| is_linear) {
             Some(bar) => {
                 (slope_at(bar - objective.tolerance), slope_at(objective.metric.range().1))
@@ -186,6 +184,7 @@ impl Plane {
             let limit =
                 self.piece.score_limit(objective.metric, bar - objective.tolerance, covered);
             keep(limit.tp, limit.fp, limit.least);
+            keep(1.0, 0.0, (bar - objective.tolerance) * objective.fewest(covered));
         }
         if self.piece.of > 1 {
             let (fewest, most) = self.piece.flagged_range(covered);

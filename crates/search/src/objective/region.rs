@@ -34,6 +34,10 @@ impl Piece {
             Metric::BalancedAccuracy => {
                 (1.0 / events.max(1.0), 1.0 / others.max(1.0), 2.0 * bar - 1.0)
             }
+            Metric::Youden => (1.0 / events.max(1.0), 1.0 / others.max(1.0), bar),
+            Metric::Sensitivity => (1.0, 0.0, bar * events),
+            Metric::Specificity => (0.0, 1.0, (bar - 1.0) * others),
+            Metric::Precision => (1.0 - bar, bar, 0.0),
             Metric::Cost { false_alarm, miss } => (miss, false_alarm, bar * rows + miss * events),
             Metric::NetBenefit { threshold } => (1.0, threshold / (1.0 - threshold), bar * rows),
             Metric::Mcc if bar <= 0.0 || self.divided_at <= 0.0 => (0.0, 0.0, 0.0),

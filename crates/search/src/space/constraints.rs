@@ -7,13 +7,13 @@ use thumbrule_table::{Column, Kind, Table, message};
 use crate::{SearchError, SearchOptions};
 
 /// Columns are numbered by their place among the sorted columns of the search.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Constraints {
     pub required: Vec<u32>,
     budget: Option<Budget>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Budget {
     limit: f64,
     /// For each column, the measurements it needs and their costs.

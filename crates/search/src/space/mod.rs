@@ -8,6 +8,7 @@ mod constraints;
 mod cuts;
 mod derive;
 mod training;
+mod weights;
 
 use std::collections::HashMap;
 use std::hash::BuildHasher;
@@ -67,7 +68,7 @@ impl Names {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Space {
     pub training: Training,
     /// By name, so that nothing depends on the table's order.
@@ -236,6 +237,14 @@ impl Space {
         let flip = if side % 2 == 1 { u64::MAX } else { 0 };
         let scope = self.scope(self.split_of(side).scope);
         self.bits_of(side / 2).iter().zip(scope).map(move |(bits, scope)| bits ^ (scope & flip))
+    }
+
+    /// Whether the row at `place` is on this side; `None` if it is omitted.
+    #[inline]
+    pub fn answer(&self, side: Side, place: usize) -> Option<bool> {
+        let has = |bits: &[u64]| bits[place / 64] >> (place % 64) & 1 == 1;
+        has(self.scope(self.split_of(side).scope))
+            .then(|| has(self.bits_of(side / 2)) ^ (side % 2 == 1))
     }
 
     /// The rows that a rule over `sides` is scored on, by their answers.

@@ -3,6 +3,7 @@
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use thumbrule_table::message;
 
+use super::weights::whole_units;
 use crate::objective::Mass;
 use crate::{MAX_CONDITIONS, Problem, SearchError};
 
@@ -13,7 +14,7 @@ const CHUNK: usize = 8;
 pub(crate) type Cells = [Mass; 1 << MAX_CONDITIONS];
 
 /// The training rows with the events first. A row's place here is its bit in every bitset.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Training {
     /// Each place's row in the table.
     pub rows: Vec<u32>,
@@ -23,6 +24,8 @@ pub(crate) struct Training {
     pub weights: Option<Vec<u64>>,
     /// The user's weight of one unit.
     pub unit: f64,
+    /// Where units are not exact: the weights as given, lightest first, and their places.
+    pub unrounded: Vec<(f64, usize)>,
     pub total: Mass,
     pub level: Level,
     /// The empty bitset.
@@ -45,14 +48,28 @@ impl Training {
             counted.partition(|&&row| problem.events[row as usize]);
         let events = rows.len();
         rows.extend(others);
-        let (weights, unit) = match problem.weights {
-            Some(_) => whole_units(&rows.iter().map(|&row| weight(row)).collect::<Vec<_>>()),
-            None => (None, 1.0),
+        let given =
+            problem.weights.map(|_| rows.iter().map(|&row| weight(row)).collect::<Vec<_>>());
+        let (weights, unit, rounded) = match &given {
+            Some(given) if !given.is_empty() => whole_units(given),
+            _ => (None, 1.0, false),
         };
+        let mut unrounded: Vec<_> =
+            given.filter(|_| rounded).into_iter().flatten().zip(0..).collect();
+        unrounded.sort_unstable_by(|a: &(f64, usize), b| a.0.total_cmp(&b.0));
         let classes = [0..events, events..rows.len()].map(|class| bitset(rows.len(), class));
         let (total, nobody) = (Mass::default(), bitset(rows.len(), []));
-        let mut training =
-            Self { rows, events, weights, unit, total, level: Level::new(), nobody, classes };
+        let mut training = Self {
+            rows,
+            events,
+            weights,
+            unit,
+            unrounded,
+            total,
+            level: Level::new(),
+            nobody,
+            classes,
+        };
         training.total = (0..training.len()).map(|place| training.mass_of(place)).sum();
         Ok(training)
     }
@@ -176,31 +193,4 @@ pub(crate) fn ones(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item =
             bit
         })
     })
-}
-
-/// Positive weights as whole units and the size of a unit. Short decimals are kept exactly;
-/// others are rounded so that their sum fits the 53 bits of an `f64`.
-fn whole_units(weights: &[f64]) -> (Option<Vec<u64>>, f64) {
-    let largest = weights.iter().copied().fold(f64::MIN_POSITIVE.sqrt(), f64::max);
-    let finest = 2_f64.powi(52) / (largest * weights.len().max(1) as f64);
-    let keeps_all = |&scale: &f64| weights.iter().all(|w| (w * scale).round() / scale == *w);
-    let decimals = (0..=6).map(|places| 10_f64.powi(places));
-    let scale = decimals.take_while(|&scale| scale <= finest).find(keeps_all).unwrap_or(finest);
-    let mut units: Vec<u64> = weights.iter().map(|w| ((w * scale).round() as u64).max(1)).collect();
-    let common = units.iter().fold(0, |common, &units| num_integer::gcd(common, units)).max(1);
-    units.iter_mut().for_each(|units| *units /= common);
-    (units.iter().any(|&units| units > 1).then_some(units), common as f64 / scale)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn weights_become_the_smallest_whole_units() {
-        assert_eq!(whole_units(&[0.5, 1.5, 1.0]), (Some(vec![1, 3, 2]), 0.5));
-        assert_eq!(whole_units(&[2.0, 2.0]), (None, 2.0));
-        let (units, unit) = whole_units(&[1.0 / 3.0, 1.0]);
-        assert!((units.unwrap()[0] as f64 * unit - 1.0 / 3.0).abs() < 1e-14);
-    }
 }

@@ -64,7 +64,7 @@ fn f1_on_awkward_tables() {
 
 #[test]
 fn every_metric_floor_weight_and_constraint() {
-    for_seeds(150, |seed| check(&Case::new(seed, 60, 6, 2).steered().within(18), seed));
+    for_seeds(200, |seed| check(&Case::new(seed, 60, 6, 2).steered().within(18), seed));
 }
 
 #[test]
@@ -169,8 +169,14 @@ fn several_blocks_with_weights_mcc_floors_and_wide_lanes() {
         }
         match kind % 3 {
             1 => case.options.metric = Metric::Mcc,
-            2 if seed % 12 < 6 => case.options.floors.min_sensitivity = Some(0.9),
-            2 => case.options.floors.max_flagged = Some(0.2),
+            2 if seed % 4 < 2 => {
+                case.options.floors.min_sensitivity = Some(0.9);
+                case.options.metric = [Metric::Specificity, Metric::F1][seed as usize % 2];
+            }
+            2 => {
+                case.options.floors.max_flagged = Some(0.2);
+                case.options.metric = [Metric::Precision, Metric::Sensitivity][seed as usize % 2];
+            }
             _ => {}
         }
         let (sizes, conditions) = if seed % 12 < 6 { (4, 42) } else { (3, 90) };

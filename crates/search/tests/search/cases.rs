@@ -16,7 +16,7 @@ pub struct Case {
     pub random: ChaCha8Rng,
 }
 
-pub const METRICS: [Metric; 7] = [
+pub const METRICS: [Metric; 11] = [
     Metric::F1,
     Metric::FBeta(0.5),
     Metric::Accuracy,
@@ -24,6 +24,10 @@ pub const METRICS: [Metric; 7] = [
     Metric::Mcc,
     Metric::Cost { false_alarm: 0.25, miss: 1.5 },
     Metric::NetBenefit { threshold: 0.25 },
+    Metric::Youden,
+    Metric::Sensitivity,
+    Metric::Specificity,
+    Metric::Precision,
 ];
 
 impl Case {
@@ -81,6 +85,16 @@ impl Case {
             min_precision: floor(),
             max_flagged: floor(),
         };
+        let limit = Some(f64::from(random.random_range(2..10)) / 10.0);
+        let Floors { min_sensitivity, min_specificity, min_precision, max_flagged } =
+            &mut options.floors;
+        match (options.metric, random.random_range(0..3)) {
+            (Metric::Specificity, _) | (Metric::Precision, 0) => *min_sensitivity = limit,
+            (Metric::Sensitivity, 0) => *min_specificity = limit,
+            (Metric::Sensitivity, 1) => *min_precision = limit,
+            (Metric::Sensitivity | Metric::Precision, _) => *max_flagged = limit,
+            _ => {}
+        }
         if random.random_bool(0.3) {
             options.missing = Missing::Omit { min_coverage: 0.5 };
         }

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rand::prelude::*;
-use thumbrule_search::{Found, Plan, Shard};
+use thumbrule_rules::{Floors, Metric};
+use thumbrule_search::{Found, Plan, SearchOptions, Shard};
 use thumbrule_table::{Monitor, Silent};
 
 use crate::agreement::cold;
@@ -72,16 +73,59 @@ fn whole_weights_equal_repeated_rows() {
 }
 
 #[test]
-fn weights_that_are_not_decimals_rank_as_their_ratios() {
+fn scaling_the_weights_changes_nothing() {
+    for seed in 0..22 {
+        let mut case = Case::new(seed, 100, 8, 4).steered();
+        let most = [5, 1_000_000][seed as usize % 2];
+        let weights: Vec<f64> =
+            (0..100).map(|_| f64::from(case.random.random_range(most / 5..most))).collect();
+        let mut rules_with = |scale: f64| {
+            case.weights = Some(weights.iter().map(|weight| weight * scale).collect());
+            let lists = case.search().run(Plan::EXACT, None, &Silent).sizes.into_iter();
+            let rounded = |score: f64| (score * 1e9 + 0.123).floor();
+            Vec::from_iter(lists.flat_map(|list| list.rules).map(|of| (of.rule, rounded(of.score))))
+        };
+        let expected = rules_with(1.0);
+        for scale in [1e-100, 1e-9 / 3.0, 1e9, 1e90] {
+            assert_eq!(rules_with(scale), expected, "seed {seed} at {scale}");
+        }
+    }
+}
+
+#[test]
+fn one_huge_weight_gives_no_false_count() {
+    let mut case = Case::new(1, 100, 4, 4);
+    let huge = case.events.iter().position(|&event| !event).unwrap();
+    let events = case.events.iter().filter(|&&event| event).count() as f64;
+    for weight in [1e15, 1e17, 1e60] {
+        case.weights = Some((0..100).map(|row| if row == huge { weight } else { 1.0 }).collect());
+        let found = case.search().run(Plan::EXACT, None, &Silent);
+        let counts = found.sizes[0].rules[0].counts;
+        assert_eq!((counts.tp.fract(), counts.tp + counts.fn_), (0.0, events), "{weight}");
+    }
+}
+
+#[test]
+fn floors_can_be_replaced() {
     let mut case = Case::new(2, 150, 8, 4);
-    let weights: Vec<f64> =
-        (0..150).map(|_| case.random.random_range(1e5..1e6_f64).round()).collect();
-    let mut rules_with = |scale: f64| {
-        case.weights = Some(weights.iter().map(|weight| weight * scale).collect());
-        let lists = on_threads(2, &case, Plan::EXACT).sizes.into_iter();
-        lists.flat_map(|list| list.rules).map(|scored| scored.rule).collect::<Vec<_>>()
+    let floors = |floor| Floors { min_sensitivity: Some(floor), ..Floors::default() };
+    (case.options.metric, case.options.floors) = (Metric::Specificity, floors(0.5));
+    let raised = case.search().with_floors(floors(0.97)).run(Plan::EXACT, None, &Silent);
+    case.options.floors = floors(0.97);
+    assert_eq!(raised, case.search().run(Plan::EXACT, None, &Silent));
+}
+
+#[test]
+fn a_one_sided_metric_needs_a_limit_against_it() {
+    let refusal = |metric, floors| {
+        let options = SearchOptions { metric, floors, ..SearchOptions::default() };
+        options.check().err().map(|error| error.message().for_reader())
     };
-    assert_eq!(rules_with(1.0), rules_with(1e-9 / 3.0));
+    let capped = Floors { max_flagged: Some(0.1), ..Floors::default() };
+    assert!(refusal(Metric::Specificity, capped).unwrap().contains("needs min sensitivity"));
+    assert!(refusal(Metric::Precision, Floors::default()).unwrap().contains("max flagged"));
+    assert!(refusal(Metric::Sensitivity, Floors::default()).unwrap().contains("every row"));
+    assert_eq!(refusal(Metric::Precision, capped).or(refusal(Metric::Sensitivity, capped)), None);
 }
 
 #[test]

@@ -17,7 +17,7 @@ pub struct Best {
     /// Each formula's truth table, and its 2 × 2 table.
     pub formulas: Vec<(u16, Counts)>,
     columns: usize,
-    score: Fraction,
+    score: Score,
 }
 
 pub fn best_rules(case: &Case, conditions: &[Condition], size: usize) -> Vec<Best> {
@@ -159,7 +159,7 @@ fn earns_every_place(
     cells: &[[f64; 2]; 16],
     formula: u16,
     size: usize,
-    whole: Fraction,
+    whole: Score,
 ) -> bool {
     (0..size).flat_map(|v| [(v, 0), (v, 1)]).all(|(variable, value)| {
         let fixed = |cell: usize| formula >> (cell & !(1 << variable) | value << variable) & 1 == 1;
@@ -169,7 +169,14 @@ fn earns_every_place(
 
 type Fraction = (i128, i128);
 
-fn compare(a: Fraction, b: Fraction) -> Ordering {
+/// The metric, and what breaks its ties.
+type Score = [Fraction; 3];
+
+fn compare(a: Score, b: Score) -> Ordering {
+    (0..3).fold(Ordering::Equal, |order, at| order.then_with(|| compare_fractions(a[at], b[at])))
+}
+
+fn compare_fractions(a: Fraction, b: Fraction) -> Ordering {
     match (a.0.checked_mul(b.1), b.0.checked_mul(a.1)) {
         (Some(left), Some(right)) => left.cmp(&right),
         _ => (BigInt::from(a.0) * b.1).cmp(&(BigInt::from(b.0) * a.1)),
@@ -177,7 +184,7 @@ fn compare(a: Fraction, b: Fraction) -> Ordering {
 }
 
 /// An exact number that orders rules as the metric does, or `None` if a floor is missed.
-fn score(case: &Case, counts: &Counts) -> Option<Fraction> {
+fn score(case: &Case, counts: &Counts) -> Option<Score> {
     let quarters = |value: f64| i128::from((4.0 * value) as i64);
     let [tp, fp, missed, tn] = [counts.tp, counts.fp, counts.fn_, counts.tn].map(quarters);
     let rows = tp + fp + missed + tn;
@@ -188,7 +195,15 @@ fn score(case: &Case, counts: &Counts) -> Option<Fraction> {
             ((4 + square) * tp, (4 + square) * tp + square * missed + 4 * fp)
         }
         Metric::Accuracy => (tp + tn, rows),
-        Metric::BalancedAccuracy => {
+        Metric::Sensitivity => (tp, tp + missed),
+        Metric::Specificity => (tn, tn + fp),
+        Metric::Precision => {
+            let floors = case.options.floors;
+            let cap = floors.max_flagged.filter(|_| floors.min_sensitivity.is_none());
+            let percent = (100.0 * cap.unwrap_or(0.0)).round() as i128;
+            (200 * tp, (200 * (tp + fp)).max(percent * rows))
+        }
+        Metric::BalancedAccuracy | Metric::Youden => {
             let (events, others) = ((tp + missed).max(1), (tn + fp).max(1));
             (tp * others + tn * events, events * others)
         }
@@ -203,5 +218,8 @@ fn score(case: &Case, counts: &Counts) -> Option<Fraction> {
             (tp * quarters(1.0 - threshold) - fp * quarters(threshold), rows)
         }
     };
-    case.options.floors.met_by(counts).then_some((top, bottom.max(1)))
+    let one_sided = [Metric::Sensitivity, Metric::Specificity, Metric::Precision];
+    let counted = i128::from(one_sided.contains(&case.options.metric));
+    let score = [(top, bottom), (counted * tp, tp + missed), (-counted * fp, tn + fp)];
+    case.options.floors.met_by(counts).then_some(score.map(|(top, bottom)| (top, bottom.max(1))))
 }

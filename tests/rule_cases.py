@@ -58,12 +58,19 @@ TYPED = {
     "markup": f'__proto__ = "{EVIL}" or __proto__ = "50%*" or __proto__ = "back\\slash"',
     "codes": 'coded <= 1 or ward = "01" or (ward != "10" and age > 60)',
     "truth values": 'treated = "yes" or flag != "T"',
+    "sets": 'smoker in ("Current", "Former") and gene not in ("aa") or ward in ("01", "10")',
+    "sets of numbers": 'select in (1, 3) and état not in ("bas", "None") and b not in (0, 0.7)',
+    "comparisons": "at least 2 of (a > b, select <= a, age < 20 * select, b >= a)",
+    "ranges": "59 < age <= 60.5 or 0.2 <= a / b < 3 and select != 2",
+    "points": 'at least 4 points of (3: age > 60, 2: smoker != "Never" and a > b, 1: b is missing)',
+    "odd points": "at least 0.8 points of (0.1: age > 0, 0.7: a > 0 or b > 1, -2: select = 1)",
     "digits": "account > 123456789012 or account <= 0.00000001",
 }
 OMIT = ["--missing", "omit"]
 CASES = {
     **{name: ["evaluate", "--target", "ill", "--rule", rule] for name, rule in TYPED.items()},
     "omit": ["evaluate", "--target", "ill", "--rule", 'a / b > 1 or smoker = "Never"', *OMIT],
+    "omit, compared": ["evaluate", "--target", "ill", "--rule", "a > b or select = 1", *OMIT],
     "classes": ["rules", "--target", "kind", "--drop", "ill", "--max-conditions", "2"],
     "classes, omit": ["rules", "--target", "kind", "--drop", "ill", "--max-conditions", "2", *OMIT],
 }
@@ -127,6 +134,7 @@ class Case:
     # For each of ROWS; no answer is "".
     labels: list[str]
     depends_on_blank: list[bool]
+    why: list[str]
 
     def export(self, language):
         return thumbrule("export", self.model, "--to", language).stdout
@@ -153,4 +161,5 @@ def case(name):
     # The quote keeps a label from being a formula in a spreadsheet.
     labels = [answer["prediction"].removeprefix("'") for answer in answers]
     assert len(set(labels)) > 1, "a case with one answer tests nothing"
-    return Case(model, page, labels, [answer["depends_on_blank"] == "yes" for answer in answers])
+    depends = [answer["depends_on_blank"] == "yes" for answer in answers]
+    return Case(model, page, labels, depends, [answer["why"] for answer in answers])

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -93,6 +94,17 @@ def test_the_calculator_agrees_with_predict(name, visit):
     expected = zip(case(name).labels, case(name).depends_on_blank, strict=True)
     answers = visit(case(name).page).evaluate(ENTER, json.dumps(ROWS))
     assert answers == [list(pair) for pair in expected]
+
+
+@pytest.mark.parametrize("name", ["sets", "sets of numbers", "comparisons", "ranges", "points"])
+def test_the_calculator_meets_the_conditions_that_predict_does(name, visit):
+    page = visit(case(name).page)
+    for row, why in zip(ROWS[:20], case(name).why, strict=False):
+        page.evaluate(ENTER, json.dumps([row]))
+        met = why.split("; ")[0] if why.startswith("met: ") else ""
+        # Each condition has one sign, and no label here has any.
+        signs = re.findall(r" (?:[<>=!]+|in|is) ", met)
+        assert page.locator(".checks .met").count() == len(signs), why
 
 
 def test_the_calculator_by_hand(report, visit):

@@ -8,21 +8,32 @@ const MAX_FILLINGS = 128;
 /** Stands for a level that the rule does not name. */
 const ANOTHER = Symbol();
 
-const conditionsOf = (rule) =>
-  rule.condition ? [rule.condition] : rule.at_least.of.flatMap(conditionsOf);
-const partsOf = (test) => (typeof test === "string" ? [test] : Object.entries(test)[0]);
+/** A rule's parts, each with its points, and the points needed. Thousandths add up exactly. */
+function sumOf({ at_least: group, points: score }) {
+  const whole = (points) => Math.round(points * 1000);
+  return group
+    ? { needed: group.count, items: group.of.map((rule) => ({ points: 1, rule })) }
+    : { needed: whole(score.threshold),
+        items: score.items.map(({ points, rule }) => ({ points: whole(points), rule })) };
+}
+
+/** The conditions in order, each with whether meeting it counts for the rule or against it. */
+const conditionsOf = (rule, helps = true) => rule.condition
+  ? [{ ...rule.condition, helps }]
+  : sumOf(rule).items.flatMap((item) => conditionsOf(item.rule, helps === item.points >= 0));
+const partsOf = (test) => (typeof test === "string" ? [test, []] : Object.entries(test)[0]);
 
 function meets(test, value) {
   const [kind, operand] = partsOf(test);
   if (value === null) return kind === "missing";
-  const equal = value === (typeof value === "number" ? Number(operand) : operand);
+  const equal = (level) => value === (typeof value === "number" ? Number(level) : level);
   switch (kind) {
     case "above": return value > operand;
     case "at_most": return value <= operand;
     case "below": return value < operand;
     case "at_least": return value >= operand;
-    case "is": return equal;
-    case "is_not": return !equal;
+    case "is": case "equals": case "in": return [operand].flat().some(equal);
+    case "is_not": case "differs": case "not_in": return ![operand].flat().some(equal);
     case "missing": return false;
     case "present": return true;
   }
@@ -34,7 +45,8 @@ function compute(expression, values) {
   if ("number" in expression) return expression.number;
   const [operator, ...sides] = expression.binary;
   const [a, b] = sides.map((side) => compute(side, values));
-  return { plus: a + b, minus: a - b, times: a * b, over: b === 0 ? NaN : a / b }[operator];
+  const versus = a === b ? 0 : a - b;
+  return { plus: a + b, minus: a - b, times: a * b, over: b === 0 ? NaN : a / b, versus }[operator];
 }
 
 function valueOf(step, column, values) {
@@ -43,16 +55,18 @@ function valueOf(step, column, values) {
   return Number.isNaN(value) ? null : value;
 }
 
+/** The points of a rule's parts that hold, given an iterator of its conditions' answers. */
+const pointsOf = (rule, answers) => sumOf(rule).items
+  .reduce((sum, item) => sum + item.points * holds(item.rule, answers), 0);
+
 function holds(rule, met) {
-  const answers = met.values();
-  const answer = ({ at_least: group }) =>
-    group ? group.of.filter(answer).length >= group.count : answers.next().value;
-  return answer(rule);
+  const answers = met[Symbol.iterator]();
+  return rule.condition ? answers.next().value : pointsOf(rule, answers) >= sumOf(rule).needed;
 }
 
 /** Values that between them answer the tests on one column in every possible way. */
 function samples(tests) {
-  const operands = tests.map((test) => partsOf(test)[1]).filter((one) => one !== undefined);
+  const operands = tests.flatMap((test) => partsOf(test)[1]);
   if (!operands.some((one) => typeof one === "number")) return [...operands, ANOTHER];
   const cuts = operands.map(Number).sort((a, b) => a - b);
   return [-Infinity, ...cuts.flatMap((cut, at) => [cut, (cut + (cuts[at + 1] ?? Infinity)) / 2])];
@@ -60,8 +74,9 @@ function samples(tests) {
 
 /** Whether values in place of the unknown ones could give the other answer. */
 function couldChange(rule, checks) {
-  const extreme = (fill) => checks.map((one) => (one.unknown ? fill(one.test) : one.met));
-  let fillings = [extreme((test) => test === "present"), extreme((test) => test !== "missing")];
+  const fill = ({ test, helps }, yes) => (typeof test === "string" ? test === "present" : helps === yes);
+  let fillings = [false, true].map((yes) =>
+    checks.map((one) => (one.unknown ? fill(one, yes) : one.met)));
   for (const column of new Set(checks.filter((one) => one.unknown).map((one) => one.column))) {
     const tests = checks.filter((one) => one.column === column).map((one) => one.test);
     const values = samples(tests);
@@ -74,9 +89,9 @@ function couldChange(rule, checks) {
 }
 
 function predict(program, values) {
-  const checks = program.steps.map((step) => conditionsOf(step.rule).map(({ column, test }) => {
-    const value = valueOf(step, column, values);
-    return { column, test, unknown: value === null, met: meets(test, value) };
+  const checks = program.steps.map((step) => conditionsOf(step.rule).map((one) => {
+    const value = valueOf(step, one.column, values);
+    return { ...one, unknown: value === null, met: meets(one.test, value) };
   }));
   let open = false;
   for (const [at, step] of program.steps.entries()) {
@@ -133,6 +148,11 @@ function calculate(form, program) {
   [output.className, headline.textContent, detail.textContent] = wrong
     ? ["open", `Check ${wrong.name}`, "Type a plain number, such as 1500 or 1.5."]
     : wording(program, result, row?.dataset.rate, entered.every((value) => value === null));
+  const [{ rule }] = program.steps;
+  if (rule.points && result.step && !result.open && !wrong) {
+    const points = pointsOf(rule, result.checks[0].map((one) => one.met).values()) / 1000;
+    headline.textContent += ` (${points} point${points === 1 ? "" : "s"})`;
+  }
   output.dataset.label = wrong ? "" : result.step?.label ?? "";
 }
 

@@ -80,18 +80,20 @@ pub fn lead(lead: Estimate) -> String {
     format!("{verb} by {:.3} ({low:.3} to {high:.3})", score.abs())
 }
 
-/// What must hold, such as `at least 2 of these hold`, and the parts that it speaks of.
-pub fn requirement(rule: &Rule) -> (String, &[Rule]) {
-    let Rule::AtLeast { count, of } = rule else {
-        return ("this holds".to_owned(), std::slice::from_ref(rule));
-    };
-    let heading = match (*count, of.len()) {
-        (2, 2) => "both of these hold".to_owned(),
-        (count, all) if count == all => "all of these hold".to_owned(),
-        (1, _) => "any of these holds".to_owned(),
-        (count, _) => format!("at least {count} of these hold"),
-    };
-    (heading, of)
+/// What must hold of a rule's clauses, such as `at least 2 of these hold`.
+pub fn requirement(rule: &Rule) -> String {
+    match (rule, rule.clauses().len()) {
+        (Rule::Points { threshold, .. }, _) => {
+            format!("the points add up to {} or more", format_number(*threshold))
+        }
+        (Rule::Condition(_), _) | (Rule::AtLeast { .. }, 1) => "this holds".to_owned(),
+        (Rule::AtLeast { count: 1, .. }, _) => "any of these holds".to_owned(),
+        (Rule::AtLeast { count, of }, _) if *count < of.len() => {
+            format!("at least {count} of these hold")
+        }
+        (Rule::AtLeast { .. }, 2) => "both of these hold".to_owned(),
+        (Rule::AtLeast { .. }, _) => "all of these hold".to_owned(),
+    }
 }
 
 /// What to say before "than the baseline", if anything.

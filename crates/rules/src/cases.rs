@@ -1,6 +1,7 @@
 //! What a rule could answer on rows that no table holds, from a few values that stand for all.
 
-use crate::{Condition, Rule, Test};
+use crate::condition::Meaning;
+use crate::{Condition, Item, Rule, Test};
 
 /// The most ways of filling a row's blanks that are tried one by one.
 const MAX_FILLINGS: usize = 128;
@@ -24,15 +25,19 @@ pub fn is_shadowed<'a>(rule: &Rule, earlier: impl Iterator<Item = &'a Rule>) -> 
     cases.is_some_and(|cases| cases.iter().all(is_taken))
 }
 
-/// What a filled blank could make of each condition; `gaps` says which have blanks. Rules are
-/// monotone, so two extremes serve, except where one value must answer several conditions.
+/// What a filled blank could make of each condition; `gaps` says which have blanks. Each
+/// pulls one way, so two extremes serve, except where one value must answer several conditions.
 pub(crate) fn fillings(rule: &Rule, gaps: &[bool]) -> Vec<Vec<bool>> {
     let conditions = rule.conditions();
-    let tests = || conditions.iter().map(|condition| &condition.test);
-    let mut fillings: Vec<Vec<bool>> = vec![
-        tests().map(|test| *test == Test::Present).collect(),
-        tests().map(|test| *test != Test::Missing).collect(),
-    ];
+    let helps = helps(rule);
+    let extreme = |yes: bool| {
+        let fill = |(Condition { test, .. }, &helps): (&&Condition, &bool)| match test.meaning() {
+            Meaning::Known(known) => known,
+            Meaning::Cut { .. } | Meaning::Among(..) => helps == yes,
+        };
+        conditions.iter().zip(&helps).map(fill).collect()
+    };
+    let mut fillings: Vec<Vec<bool>> = vec![extreme(false), extreme(true)];
     for name in rule.columns() {
         let uses = conditions.iter().zip(gaps).filter(|&(of, &gap)| gap && of.column == name);
         if (2..MAX_FILLINGS).contains(&uses.count()) {
@@ -41,6 +46,18 @@ pub(crate) fn fillings(rule: &Rule, gaps: &[bool]) -> Vec<Vec<bool>> {
         }
     }
     fillings
+}
+
+/// For each condition, whether meeting it counts for the rule, and not against it.
+fn helps(rule: &Rule) -> Vec<bool> {
+    let of_item = |item: &Item| {
+        Vec::from_iter(helps(&item.rule).into_iter().map(|helps| helps == (item.points >= 0.0)))
+    };
+    match rule {
+        Rule::Condition(_) => vec![true],
+        Rule::AtLeast { of, .. } => of.iter().flat_map(helps).collect(),
+        Rule::Points { items, .. } => items.iter().flat_map(of_item).collect(),
+    }
 }
 
 /// Each of `cases` with each way in which one value of `column` can answer the conditions on it,
@@ -55,15 +72,15 @@ fn varied(
     let places = || (0..conditions.len()).filter(|&at| conditions[at].column == column);
     let tests: Vec<&Test> = places().map(|at| &conditions[at].test).collect();
     let tests = || tests.iter().copied();
-    let another = tests().filter_map(Test::level).collect::<String>() + "?";
+    let levels: Vec<&str> = tests().flat_map(Test::levels).map(String::as_str).collect();
     let mut outcomes: Vec<Vec<bool>> = if tests().any(|test| test.cut().is_some()) {
-        let cuts = tests().filter_map(|test| test.cut().or_else(|| test.level()?.parse().ok()));
+        let cuts = tests().filter_map(Test::cut).chain(levels.iter().flat_map(|text| text.parse()));
         let values = cuts.flat_map(|cut: f64| [cut.next_down(), cut, cut.next_up()]);
         values.map(|value| tests().map(|test| test.met_by_number(value)).collect()).collect()
     } else {
-        let labels = Vec::from_iter(tests().filter_map(Test::level)).into_iter();
-        let labels = labels.chain([another.as_str()]);
-        labels.map(|label| tests().map(|test| test.met_by_label(Some(label))).collect()).collect()
+        let another = levels.concat() + "?";
+        let answers = |label: &str| tests().map(|test| test.met_by_label(Some(label))).collect();
+        levels.into_iter().map(answers).chain([answers(&another)]).collect()
     };
     outcomes.extend(may_be_blank.then(|| tests().map(|test| test.met_by_label(None)).collect()));
     outcomes.sort_unstable();

@@ -9,7 +9,7 @@ use crate::findings::numbers_of;
 use crate::rule::distinct;
 use crate::{ApplyError, ParseError};
 
-/// One of the four operations of arithmetic.
+/// One of the four operations of arithmetic, or a comparison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Operator {
@@ -21,11 +21,13 @@ pub enum Operator {
     Times,
     /// `a / b`; a blank where `b` is zero.
     Over,
+    /// `a vs b`: as `a - b`, but 0 for equal infinities. Against 0 it is written `a > b`.
+    Versus,
 }
 
 impl Operator {
-    /// All four.
-    pub const ALL: [Self; 4] = [Self::Plus, Self::Minus, Self::Times, Self::Over];
+    /// All of them.
+    pub const ALL: [Self; 5] = [Self::Plus, Self::Minus, Self::Times, Self::Over, Self::Versus];
 
     /// How rule text writes it.
     pub fn symbol(self) -> &'static str {
@@ -34,12 +36,17 @@ impl Operator {
             Self::Minus => "-",
             Self::Times => "*",
             Self::Over => "/",
+            Self::Versus => "vs",
         }
     }
 
     /// Higher binds tighter.
     pub fn precedence(self) -> u8 {
-        u8::from(matches!(self, Self::Times | Self::Over))
+        match self {
+            Self::Versus => 0,
+            Self::Plus | Self::Minus => 1,
+            Self::Times | Self::Over => 2,
+        }
     }
 
     /// The result for one row; NaN is a blank.
@@ -47,7 +54,8 @@ impl Operator {
     pub fn apply(self, left: f64, right: f64) -> f64 {
         match self {
             Self::Plus => left + right,
-            Self::Minus => left - right,
+            Self::Versus if left == right => 0.0,
+            Self::Minus | Self::Versus => left - right,
             Self::Times => left * right,
             Self::Over if right == 0.0 => f64::NAN,
             Self::Over => left / right,
@@ -129,6 +137,13 @@ impl Derived {
     /// A column that goes by the text of its expression.
     pub fn unnamed(expression: Expression) -> Self {
         Self { name: expression.to_string(), expression }
+    }
+
+    /// `left operator right`, for two columns. With [`Operator::Versus`], a condition that it is
+    /// above 0 reads `left > right`.
+    pub fn of_pair(left: &str, operator: Operator, right: &str) -> Self {
+        let [left, right] = [left, right].map(|name| Expression::Column(name.to_owned()));
+        Self::unnamed(Expression::binary(operator, left, right))
     }
 
     /// Whether it has a name of its own, which rule text defines after `where`.

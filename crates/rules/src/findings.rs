@@ -6,8 +6,9 @@ use fearless_simd::{Level, dispatch};
 use thumbrule_table::{Categories, Column, Numbers, Table, TableError, Values};
 
 use crate::cases::fillings;
-use crate::condition::Span;
-use crate::{Predicate, Rule, Test};
+use crate::condition::{Meaning, Span};
+use crate::rule::WholePoints;
+use crate::{Item, Predicate, Rule, Test};
 
 /// Why a rule cannot be applied to a table.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -63,6 +64,14 @@ impl Findings<'_> {
         combine(self.rule, &mut self.met.iter().map(|met| Cow::from(met.as_slice()))).into_owned()
     }
 
+    /// Each row's points, if the rule is a sum of points.
+    pub fn points(&self) -> Option<Vec<f64>> {
+        let Rule::Points { threshold, items } = self.rule else { return None };
+        let whole = WholePoints::new(*threshold, items);
+        let sums = add_up(&whole, items, &mut self.met.iter().map(|met| Cow::from(met.as_slice())));
+        Some(sums.into_iter().map(|sum| sum as f64 / whole.per_point).collect())
+    }
+
     /// For each row, whether all the rule's columns are known.
     pub fn covered(&self) -> Vec<bool> {
         let mut covered = vec![true; self.met.first().map_or(0, Vec::len)];
@@ -101,7 +110,14 @@ impl Findings<'_> {
 }
 
 fn combine<'m>(rule: &Rule, met: &mut dyn Iterator<Item = Cow<'m, [bool]>>) -> Cow<'m, [bool]> {
-    let Rule::AtLeast { count, of } = rule else { return met.next().unwrap_or_default() };
+    let (count, of) = match rule {
+        Rule::Condition(_) => return met.next().unwrap_or_default(),
+        Rule::Points { threshold, items } => {
+            let whole = WholePoints::new(*threshold, items);
+            return add_up(&whole, items, met).iter().map(|&sum| sum >= whole.needed).collect();
+        }
+        Rule::AtLeast { count, of } => (count, of),
+    };
     let mut parts = of.iter().map(|part| combine(part, met));
     let first = parts.next().unwrap_or_default();
     if *count == 1 || *count == of.len() {
@@ -122,6 +138,22 @@ fn combine<'m>(rule: &Rule, met: &mut dyn Iterator<Item = Cow<'m, [bool]>>) -> C
     }
     let needed = u16::try_from(*count).unwrap_or(u16::MAX);
     holding.iter().map(|&sum| sum >= needed).collect()
+}
+
+fn add_up<'m>(
+    whole: &WholePoints,
+    items: &[Item],
+    met: &mut dyn Iterator<Item = Cow<'m, [bool]>>,
+) -> Vec<i64> {
+    let mut sums = Vec::new();
+    for (item, &points) in items.iter().zip(&whole.points) {
+        let holds = combine(&item.rule, met);
+        sums.resize(holds.len(), 0);
+        sums.iter_mut()
+            .zip(holds.iter())
+            .for_each(|(sum, &holds)| *sum += points & -i64::from(holds));
+    }
+    sums
 }
 
 fn has_blank(column: &Column) -> bool {
@@ -147,21 +179,25 @@ fn blanks(column: &Column) -> Vec<bool> {
 
 fn ask(test: &Test, column: &Column) -> Result<Vec<bool>, ApplyError> {
     let name = || column.name().to_owned();
-    match (column.values(), test.cut(), test.level()) {
-        (Values::Category(labels) | Values::Text(labels), None, _) => Ok(ask_labels(test, labels)),
-        // A column without any value has no kind to disagree with.
-        (Values::Number(_), _, Some(level))
-            if level.trim().parse::<f64>().is_err() && column.blanks() < column.rows() =>
-        {
-            Err(ApplyError::NotLabels { column: name(), level: level.to_owned() })
+    match (column.values(), test.meaning()) {
+        (Values::Number(numbers), _) | (Values::Date(numbers), Meaning::Known(_)) => {
+            let word = test.levels().iter().find(|level| level.trim().parse::<f64>().is_err());
+            // A column without any value has no kind to disagree with.
+            match word.filter(|_| column.blanks() < column.rows()) {
+                Some(level) => Err(ApplyError::NotLabels { column: name(), level: level.clone() }),
+                None => Ok(ask_numbers(test, numbers)),
+            }
         }
-        (Values::Number(numbers), ..) | (Values::Date(numbers), None, None) => {
-            Ok(ask_numbers(test, numbers))
+        (Values::Date(_), Meaning::Cut { .. } | Meaning::Among(..)) => {
+            Err(ApplyError::Dates(name()))
         }
-        (Values::Date(_), ..) => Err(ApplyError::Dates(name())),
-        (Values::Category(_) | Values::Text(_), Some(_), _) => {
+        (Values::Category(_) | Values::Text(_), Meaning::Cut { .. }) => {
             Ok(ask_numbers(test, &numbers_of(column)?.into_owned().into()))
         }
+        (
+            Values::Category(labels) | Values::Text(labels),
+            Meaning::Among(..) | Meaning::Known(_),
+        ) => Ok(ask_labels(test, labels)),
     }
 }
 
@@ -176,15 +212,18 @@ fn ask_numbers(test: &Test, numbers: &Numbers) -> Vec<bool> {
     #[inline(always)]
     fn fill<T: Copy + Into<f64>>(met: &mut [bool], values: &[T], span: Span) {
         for (met, &value) in met.iter_mut().zip(values) {
-            *met = span.met_by(value.into());
+            *met = span.joined(*met, value.into());
         }
     }
-    let (mut met, mut span) = (vec![false; numbers.len()], test.span());
-    span.ends = span.ends.map(|end| numbers.stored(end));
-    dispatch!(Level::new(), _simd => match numbers {
-        Numbers::F32(values) => fill(&mut met, values, span),
-        Numbers::F64(values) => fill(&mut met, values, span),
-    });
+    let spans = test.spans();
+    let mut met = vec![spans.iter().any(|span| !span.inside); numbers.len()];
+    for mut span in spans {
+        span.ends = span.ends.map(|end| numbers.stored(end));
+        dispatch!(Level::new(), _simd => match numbers {
+            Numbers::F32(values) => fill(&mut met, values, span),
+            Numbers::F64(values) => fill(&mut met, values, span),
+        });
+    }
     met
 }
 

@@ -17,5 +17,5 @@ pub use derive::{Derived, Expression, Operator};
 pub use findings::{ApplyError, Findings};
 pub use metric::{Counts, Floors, Metric};
 pub use predicate::Predicate;
-pub use rule::Rule;
+pub use rule::{Clause, Item, Rule};
 pub use text::{MAX_NESTING, MAX_TYPED_CONDITIONS, ParseError};

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use thumbrule_table::{Column, Table};
 
 use crate::rule::distinct;
-use crate::{ApplyError, Derived, ParseError, Rule};
+use crate::{ApplyError, Condition, Derived, Expression, Operator, ParseError, Rule};
 
 /// A rule with the definitions of its derived columns: all that it takes to answer a row.
 /// It prints, parses and is saved as rule text.
@@ -43,6 +43,17 @@ impl Predicate {
     /// The definition of the column `name`, if it is derived.
     pub fn definition(&self, name: &str) -> Option<&Derived> {
         self.derived.iter().find(|column| column.name == name)
+    }
+
+    /// The two sides of `condition`, if it compares them with each other, as `a > b` does.
+    pub fn compared(&self, condition: &Condition) -> Option<[&Expression; 2]> {
+        let derived = self.definition(&condition.column)?;
+        let Expression::Binary(Operator::Versus, left, right) = &derived.expression else {
+            return None;
+        };
+        let sides = [&**left, &**right];
+        let has_columns = sides.iter().all(|side| !side.columns().is_empty());
+        (condition.test.cut() == Some(0.0) && has_columns && !derived.is_named()).then_some(sides)
     }
 
     /// The columns that a table must have, each once, in order of appearance.

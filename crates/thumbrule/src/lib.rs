@@ -59,7 +59,9 @@ pub mod results {
         Change, ClassScore, Estimate, Performance, Shuffled, Skill, SplitScore, Verdict,
     };
     pub use thumbrule_patterns::Value;
-    pub use thumbrule_rules::{Condition, Counts, Derived, Expression, Operator, Rule, Test};
+    pub use thumbrule_rules::{
+        Clause, Condition, Counts, Derived, Expression, Item, Operator, Rule, Test,
+    };
 
     pub use crate::data::{Classes, DataSummary, Input};
     pub use crate::evaluate::RuleEvaluation;

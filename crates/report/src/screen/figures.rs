@@ -13,8 +13,11 @@ pub fn event(event: &str, events: usize, rows: usize) -> String {
 
 /// A rule with one of its parts on each line.
 pub fn rule_block(rule: &Predicate) -> String {
-    let (heading, parts) = requirement(rule.rule());
-    let parts = parts.iter().map(|part| format!("      {}\n", rule.part_text(part)));
+    let heading = requirement(rule.rule());
+    let parts = rule.rule().clauses().into_iter().map(|clause| {
+        let points = clause.points.map_or_else(String::new, |points| format!("{points}  "));
+        format!("{points:>6}{}\n", rule.clause_text(&clause))
+    });
     let named = rule.derived().iter().filter(|derived| derived.is_named());
     let lines: String =
         parts.chain(named.map(|derived| format!("    where {derived}\n"))).collect();

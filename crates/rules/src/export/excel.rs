@@ -107,6 +107,11 @@ impl Dialect for Excel<'_> {
         }
     }
 
+    fn points(&self, needed: i64, items: &[(i64, String)]) -> String {
+        let terms = Vec::from_iter(items.iter().map(|(points, test)| format!("{points}*{test}")));
+        format!("(({})>={needed})", terms.join("+"))
+    }
+
     fn matches(&self, source: &Source, level: &Level, wanted: bool) -> String {
         let lower = |label| if level.caseless { format!("LOWER({label})") } else { label };
         let is = |(at, spelling): (usize, &String)| {
@@ -124,6 +129,10 @@ impl Dialect for Excel<'_> {
 
     fn divide(&self, left: &str, right: &str) -> String {
         format!("({left} / {right})")
+    }
+
+    fn compare_columns(&self, left: &str, sign: &str, right: &str) -> String {
+        format!("IFERROR({left}{sign}{right},FALSE)")
     }
 
     /// Spreadsheets call numbers equal that agree to 15 digits, as 2.1 / 0.7 and 3 do. Taking

@@ -95,6 +95,12 @@ impl Dialect for R {
         }
     }
 
+    fn points(&self, needed: i64, items: &[(i64, String)]) -> String {
+        let terms =
+            Vec::from_iter(items.iter().map(|(points, test)| format!("{points} * ({test})")));
+        format!("holding{} >= {needed}", stacked(&terms, ["", ","], INDENT))
+    }
+
     fn matches(&self, source: &Source, level: &Level, wanted: bool) -> String {
         let label = self.label(source);
         let label = if level.caseless { format!("tolower({label})") } else { label };

@@ -83,8 +83,15 @@ impl Dialect for Sql<'_> {
         if count == 1 || count == parts.len() {
             return stacked(parts, [if count == 1 { "OR " } else { "AND " }, ""], "  ");
         }
-        let ones = parts.iter().map(|part| format!("CASE WHEN {part} THEN 1 ELSE 0 END"));
-        format!("{} >= {count}", stacked(&Vec::from_iter(ones), ["+ ", ""], "  "))
+        self.points(count as i64, &Vec::from_iter(parts.iter().map(|part| (1, part.clone()))))
+    }
+
+    fn points(&self, needed: i64, items: &[(i64, String)]) -> String {
+        let term = |(points, test): &(_, _)| format!("CASE WHEN {test} THEN {points} ELSE 0 END");
+        format!(
+            "{} >= {needed}",
+            stacked(&Vec::from_iter(items.iter().map(term)), ["+ ", ""], "  ")
+        )
     }
 
     fn matches(&self, source: &Source, level: &Level, wanted: bool) -> String {

@@ -3,7 +3,9 @@
 use thumbrule_table::format_number;
 
 use super::{Program, Source};
-use crate::{Condition, Expression, Operator, Predicate, Rule, Test};
+use crate::condition::Meaning;
+use crate::rule::WholePoints;
+use crate::{Condition, Expression, Operator, Predicate, Rule};
 
 /// How one language spells each piece. A test may be unknown on a blank, as long as
 /// [`Self::at_least`] and the language's own "if" take that as not met.
@@ -16,6 +18,8 @@ pub(super) trait Dialect {
     fn is_blank(&self, value: &str, numeric: bool) -> String;
     fn not(&self, test: &str) -> String;
     fn at_least(&self, count: usize, parts: &[String]) -> String;
+    /// Whether the points of the tests that hold add up to `needed`.
+    fn points(&self, needed: i64, items: &[(i64, String)]) -> String;
     /// Whether a label that is not blank is, or is not, one of the `level`'s spellings.
     fn matches(&self, source: &Source, level: &Level, wanted: bool) -> String;
     /// A blank where `right` is zero.
@@ -37,6 +41,10 @@ pub(super) trait Dialect {
 
     fn compare(&self, value: &str, sign: &str, cut: f64, _is_derived: bool) -> String {
         format!("{value} {sign} {}", self.constant(cut))
+    }
+
+    fn compare_columns(&self, left: &str, sign: &str, right: &str) -> String {
+        format!("{left} {sign} {right}")
     }
 }
 
@@ -117,6 +125,11 @@ impl<D: Dialect> Writer<'_, D> {
             Rule::AtLeast { count, of } => {
                 self.join(*count, of.iter().map(|part| self.rule(part)).collect())
             }
+            Rule::Points { threshold, items } => {
+                let WholePoints { needed, points, .. } = WholePoints::new(*threshold, items);
+                let tests = items.iter().map(|item| self.rule(&item.rule));
+                self.dialect.points(needed, &Vec::from_iter(points.into_iter().zip(tests)))
+            }
         }
     }
 
@@ -159,7 +172,10 @@ impl<D: Dialect> Writer<'_, D> {
                 let (left, right) = (self.expression(left), self.expression(right));
                 match operator {
                     Operator::Over => dialect.divide(&left, &right),
-                    _ => format!("({left} {} {right})", operator.symbol()),
+                    Operator::Versus => format!("({left} - {right})"),
+                    Operator::Plus | Operator::Minus | Operator::Times => {
+                        format!("({left} {} {right})", operator.symbol())
+                    }
                 }
             }
         }
@@ -179,27 +195,43 @@ impl<D: Dialect> Writer<'_, D> {
         Level { spellings, caseless, like_blank }
     }
 
-    fn condition(&self, Condition { column, test }: &Condition) -> String {
-        let is_derived = self.predicate.definition(column).is_some();
-        let compare = |sign, cut| self.dialect.compare(&self.number(column), sign, cut, is_derived);
-        let equals = |level: &str, wanted: bool| match as_number(level) {
-            Some(number) if self.is_numeric(column) => {
-                compare(D::EQUALITY[usize::from(!wanted)], number)
-            }
-            _ => {
-                let source = self.source(column);
-                self.dialect.matches(&source, &self.level(&source, level), wanted)
-            }
-        };
-        match test {
-            Test::Above(cut) => compare(">", *cut),
-            Test::AtMost(cut) => compare("<=", *cut),
-            Test::Below(cut) => compare("<", *cut),
-            Test::AtLeast(cut) => compare(">=", *cut),
-            Test::Is(level) => equals(level, true),
-            Test::IsNot(level) => equals(level, false),
-            Test::Missing => self.is_blank(column),
-            Test::Present => self.dialect.not(&self.is_blank(column)),
+    fn condition(&self, condition: &Condition) -> String {
+        let Condition { column, test } = condition;
+        if let Some(sides) = self.predicate.compared(condition) {
+            let [left, right] = sides.map(|side| self.expression(side));
+            return self.dialect.compare_columns(&left, test.sign(), &right);
         }
+        match test.meaning() {
+            Meaning::Cut { cut, .. } => self.compare(column, test.sign(), cut),
+            Meaning::Among(levels, wanted) => self.among(column, levels, wanted),
+            Meaning::Known(false) => self.is_blank(column),
+            Meaning::Known(true) => self.dialect.not(&self.is_blank(column)),
+        }
+    }
+
+    fn compare(&self, column: &str, sign: &str, cut: f64) -> String {
+        let is_derived = self.predicate.definition(column).is_some();
+        self.dialect.compare(&self.number(column), sign, cut, is_derived)
+    }
+
+    fn among(&self, column: &str, levels: &[String], wanted: bool) -> String {
+        let source = self.source(column);
+        let (mut tests, mut labels) = (Vec::new(), Vec::<Level>::new());
+        for level in levels {
+            if let Some(number) = as_number(level).filter(|_| self.is_numeric(column)) {
+                tests.push(self.compare(column, D::EQUALITY[usize::from(!wanted)], number));
+                continue;
+            }
+            let level = self.level(&source, level);
+            match labels.iter_mut().find(|alike| alike.caseless == level.caseless) {
+                Some(alike) => {
+                    alike.spellings.extend(level.spellings);
+                    alike.like_blank |= level.like_blank;
+                }
+                None => labels.push(level),
+            }
+        }
+        tests.extend(labels.iter().map(|level| self.dialect.matches(&source, level, wanted)));
+        self.join(if wanted { 1 } else { tests.len() }, tests)
     }
 }

@@ -1,6 +1,7 @@
 //! Rule text: what is printed parses back to the same rule.
 
 mod parse;
+mod parse_condition;
 mod print;
 mod tokens;
 

@@ -1,17 +1,18 @@
-use super::tokens::{Token, is_reserved, tokens};
+use super::tokens::{Token, tokens};
 use super::{MAX_NESTING, MAX_TYPED_CONDITIONS, ParseError};
-use crate::{Condition, Derived, Expression, Operator, Predicate, Rule, Test};
+use crate::rule::WholePoints;
+use crate::{Derived, Item, Predicate, Rule};
 
-type Parsed<T> = Result<T, ParseError>;
+pub(super) type Parsed<T> = Result<T, ParseError>;
 
 /// Recursive descent over the tokens of one text.
 pub(super) struct Parser<'a> {
     text: &'a str,
     tokens: Vec<(Token, usize)>,
-    next: usize,
+    pub(super) next: usize,
     depth: usize,
     conditions: usize,
-    derived: Vec<Derived>,
+    pub(super) derived: Vec<Derived>,
 }
 
 impl<'a> Parser<'a> {
@@ -58,11 +59,14 @@ impl<'a> Parser<'a> {
     }
 
     fn all(&mut self) -> Parsed<Rule> {
-        let parts = self.separated("and", Self::part)?;
-        Ok(joined(parts.len(), parts))
+        Ok(all_of(self.separated("and", Self::part)?.concat()))
     }
 
-    fn separated(&mut self, by: &str, item: fn(&mut Self) -> Parsed<Rule>) -> Parsed<Vec<Rule>> {
+    pub(super) fn separated<T>(
+        &mut self,
+        by: &str,
+        item: fn(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut parts = vec![item(self)?];
         while self.take(by) {
             parts.push(item(self)?);
@@ -70,17 +74,32 @@ impl<'a> Parser<'a> {
         Ok(parts)
     }
 
-    fn part(&mut self) -> Parsed<Rule> {
-        if self.take("not") {
-            self.nested(Self::part).map(Rule::negated)
+    /// Items with commas between, in brackets.
+    pub(super) fn list<T>(&mut self, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        self.expect("(")?;
+        let items = self.separated(",", item)?;
+        self.expect(")").map(|()| items)
+    }
+
+    /// One rule, or the two ends of a range.
+    fn part(&mut self) -> Parsed<Vec<Rule>> {
+        let rule = if self.take("not") {
+            all_of(self.nested(Self::part)?).negated()
         } else if self.take("at") {
-            self.nested(Self::at_least)
+            self.nested(Self::at_least)?
         } else if self.brackets_hold_a_rule() && self.take("(") {
             let rule = self.nested(Self::any)?;
-            self.expect(")").map(|()| rule)
+            self.expect(")").map(|()| rule)?
         } else {
-            self.condition()
-        }
+            let conditions = self.conditions()?;
+            self.conditions += conditions.len();
+            if self.conditions > MAX_TYPED_CONDITIONS {
+                return self
+                    .fail(format!("a rule can have at most {MAX_TYPED_CONDITIONS} conditions"));
+            }
+            return Ok(conditions.into_iter().map(Rule::Condition).collect());
+        };
+        Ok(vec![rule])
     }
 
     /// Tells `(a > 1 or b > 1)` from the start of `(a + b) / c > 1`, by what follows.
@@ -93,7 +112,9 @@ impl<'a> Parser<'a> {
                 Token::Symbol(")") if open == 1 => {
                     return match &self.tokens[position + 1].0 {
                         Token::Symbol(symbol) => ["and", "or", ")", ","].contains(symbol),
-                        after => !reads_as(after, "is"),
+                        after => {
+                            !["is", "in", "not", "vs"].iter().any(|word| reads_as(after, word))
+                        }
                     };
                 }
                 Token::Symbol(")") => open -= 1,
@@ -105,11 +126,16 @@ impl<'a> Parser<'a> {
 
     fn at_least(&mut self) -> Parsed<Rule> {
         self.expect("least")?;
-        let (count, place) = (self.number()?, self.next - 1);
+        let (place, count) = (self.next, self.number()?);
+        if self.take("points") || self.take("point") {
+            self.next = place;
+            let threshold = self.points()?;
+            self.next += 1;
+            self.expect("of")?;
+            return Ok(Rule::Points { threshold, items: self.list(Self::item)? });
+        }
         self.expect("of")?;
-        self.expect("(")?;
-        let parts = self.separated(",", Self::any)?;
-        self.expect(")")?;
+        let parts = self.list(Self::any)?;
         if count.fract() != 0.0 || count < 1.0 || count > parts.len() as f64 {
             self.next = place;
             return self.fail(format!("expected a whole number from 1 to {}", parts.len()));
@@ -117,134 +143,27 @@ impl<'a> Parser<'a> {
         Ok(joined(count as usize, parts))
     }
 
-    fn condition(&mut self) -> Parsed<Rule> {
-        self.conditions += 1;
-        if self.conditions > MAX_TYPED_CONDITIONS {
-            return self.fail(format!("a rule can have at most {MAX_TYPED_CONDITIONS} conditions"));
-        }
-        let column = match self.expression_of_columns()? {
-            Expression::Column(name) => name,
-            expression => {
-                let derived = Derived::unnamed(expression);
-                let name = derived.name.clone();
-                self.derived.push(derived);
-                name
-            }
-        };
-        Ok(Rule::Condition(Condition { column, test: self.test()? }))
+    fn item(&mut self) -> Parsed<Item> {
+        let points = self.points()?;
+        self.expect(":")?;
+        Ok(Item { points, rule: self.any()? })
     }
 
-    fn test(&mut self) -> Parsed<Test> {
-        type Comparison = fn(f64) -> Test;
-        let comparisons: [(&str, Comparison); 4] =
-            [(">", Test::Above), ("<=", Test::AtMost), ("<", Test::Below), (">=", Test::AtLeast)];
-        if let Some((_, test)) = comparisons.iter().find(|(symbol, _)| self.take(symbol)) {
-            return self.number().map(test);
-        }
-        if self.take("=") {
-            return self.level().map(Test::Is);
-        }
-        if self.take("!=") {
-            return self.level().map(Test::IsNot);
-        }
-        if !self.take("is") {
-            return self.fail(
-                "expected >, <=, <, >=, =, !=, `is missing` or `is present`; \
-                 put a name with spaces or signs in `backticks`",
-            );
-        }
-        let negate = self.take("not");
-        let test = if self.take("present") {
-            Test::Present
-        } else if ["missing", "blank", "null"].iter().any(|word| self.take(word)) {
-            Test::Missing
-        } else {
-            return self.fail("expected `missing` or `present`; compare with a label by =");
-        };
-        Ok(if negate { test.negated() } else { test })
+    fn points(&mut self) -> Parsed<f64> {
+        let (place, number) = (self.next, self.number());
+        let is_short = |p: &f64| (p * WholePoints::FINEST).round() / WholePoints::FINEST == *p;
+        number.ok().filter(|points| points.abs() <= 1e9 && is_short(points)).map_or_else(
+            || {
+                self.next = place;
+                self.fail(
+                    "expected points, as in `2: age > 60`: up to 1e9, with at most 3 decimals",
+                )
+            },
+            Ok,
+        )
     }
 
-    fn number(&mut self) -> Parsed<f64> {
-        let sign = if self.take("-") { -1.0 } else { 1.0 };
-        self.take("+");
-        if self.take("inf") {
-            return Ok(sign * f64::INFINITY);
-        }
-        match self.peek() {
-            Token::Number(digits) => digits.parse::<f64>().ok(),
-            _ => None,
-        }
-        .map(|value| self.step(sign * value))
-        .map_or_else(|| self.fail("expected a number, such as 37.5"), Ok)
-    }
-
-    fn level(&mut self) -> Parsed<String> {
-        let negative = self.take("-");
-        let level = match self.peek() {
-            Token::Number(digits) if negative => format!("-{digits}"),
-            Token::Quoted(text) | Token::Number(text) if !negative => text.clone(),
-            Token::Word(word) if !negative && !is_reserved(word) => word.clone(),
-            _ => return self.fail("expected a label in \"quotes\" or a number"),
-        };
-        Ok(self.step(level))
-    }
-
-    fn expression_of_columns(&mut self) -> Parsed<Expression> {
-        let start = self.next;
-        let expression = self.expression(0)?;
-        if expression.columns().is_empty() {
-            self.next = start;
-            return self.fail("expected a column first, as in age > 60");
-        }
-        Ok(expression)
-    }
-
-    fn expression(&mut self, least_precedence: u8) -> Parsed<Expression> {
-        let mut left = self.operand()?;
-        while let Some(operator) = Operator::ALL.into_iter().find(|operator| {
-            operator.precedence() >= least_precedence && self.take(operator.symbol())
-        }) {
-            let right = self.expression(operator.precedence() + 1)?;
-            left = self.bounded(Expression::binary(operator, left, right))?;
-        }
-        Ok(left)
-    }
-
-    fn operand(&mut self) -> Parsed<Expression> {
-        if self.take("(") {
-            let inner = self.nested(|parser| parser.expression(0))?;
-            return self.expect(")").map(|()| inner);
-        }
-        if self.take("-") {
-            return match self.nested(Self::operand)? {
-                Expression::Number(value) => Ok(Expression::Number(-value)),
-                other => self.bounded(Expression::binary(
-                    Operator::Times,
-                    Expression::Number(-1.0),
-                    other,
-                )),
-            };
-        }
-        if matches!(self.peek(), Token::Number(_)) || reads_as(self.peek(), "inf") {
-            return self.number().map(Expression::Number);
-        }
-        self.column_name().map(Expression::Column)
-    }
-
-    fn column_name(&mut self) -> Parsed<String> {
-        let name = match self.peek() {
-            Token::Name(name) | Token::Quoted(name) => name.clone(),
-            Token::Word(word) if !is_reserved(word) => word.clone(),
-            _ => return self.fail("expected a column's name"),
-        };
-        Ok(self.step(name))
-    }
-
-    fn bounded(&self, expression: Expression) -> Parsed<Expression> {
-        if expression.depth() > MAX_NESTING { self.too_deep() } else { Ok(expression) }
-    }
-
-    fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub(super) fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         // A rule and its arithmetic may each print with `MAX_NESTING` brackets.
         if self.depth > 2 * MAX_NESTING {
             return self.too_deep();
@@ -255,25 +174,25 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    fn too_deep<T>(&self) -> Parsed<T> {
+    pub(super) fn too_deep<T>(&self) -> Parsed<T> {
         self.fail(format!("a rule can nest at most {MAX_NESTING} deep"))
     }
 
-    fn peek(&self) -> &Token {
+    pub(super) fn peek(&self) -> &Token {
         &self.tokens[self.next].0
     }
 
-    fn step<T>(&mut self, value: T) -> T {
+    pub(super) fn step<T>(&mut self, value: T) -> T {
         self.next += 1;
         value
     }
 
     /// Moves past the keyword or symbol `text`, if it comes next.
-    fn take(&mut self, text: &str) -> bool {
+    pub(super) fn take(&mut self, text: &str) -> bool {
         reads_as(self.peek(), text) && self.step(true)
     }
 
-    fn expect(&mut self, text: &str) -> Parsed<()> {
+    pub(super) fn expect(&mut self, text: &str) -> Parsed<()> {
         if self.take(text) { Ok(()) } else { self.fail(format!("expected `{text}`")) }
     }
 
@@ -281,12 +200,12 @@ impl<'a> Parser<'a> {
         if *self.peek() == Token::End { Ok(()) } else { self.fail(problem) }
     }
 
-    fn fail<T>(&self, problem: impl Into<String>) -> Parsed<T> {
+    pub(super) fn fail<T>(&self, problem: impl Into<String>) -> Parsed<T> {
         Err(ParseError::new(self.text, self.tokens[self.next].1, problem))
     }
 }
 
-fn reads_as(token: &Token, text: &str) -> bool {
+pub(super) fn reads_as(token: &Token, text: &str) -> bool {
     match token {
         Token::Word(word) => word.eq_ignore_ascii_case(text),
         Token::Symbol(symbol) => *symbol == text,
@@ -301,9 +220,14 @@ fn joined(count: usize, of: Vec<Rule>) -> Rule {
     }
 }
 
+fn all_of(parts: Vec<Rule>) -> Rule {
+    joined(parts.len(), parts)
+}
+
 fn depth(rule: &Rule) -> usize {
     match rule {
         Rule::Condition(_) => 0,
         Rule::AtLeast { of, .. } => 1 + of.iter().map(depth).max().unwrap_or(0),
+        Rule::Points { items, .. } => 1 + items.iter().map(|of| depth(&of.rule)).max().unwrap_or(0),
     }
 }

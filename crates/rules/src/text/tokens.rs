@@ -18,7 +18,7 @@ pub(super) enum Token {
 const RESERVED: [&str; 7] = ["and", "or", "not", "is", "at", "where", "inf"];
 
 /// Spellings and what they mean, the longer before their prefixes.
-const SYMBOLS: [(&str, &str); 28] = [
+const SYMBOLS: [(&str, &str); 29] = [
     ("<=", "<="),
     ("≤", "<="),
     (">=", ">="),
@@ -39,6 +39,7 @@ const SYMBOLS: [(&str, &str); 28] = [
     (")", ")"),
     (",", ","),
     (";", ","),
+    (":", ":"),
     ("+", "+"),
     ("-", "-"),
     ("−", "-"),
@@ -72,9 +73,11 @@ pub(super) fn tokens(text: &str, names: &[&str]) -> Result<Vec<(Token, usize)>, 
     let mut rest = text.trim_start();
     while !rest.is_empty() {
         let offset = text.len() - rest.len();
-        let is_value =
-            matches!(found.last(), Some((Token::Symbol("<" | "<=" | ">" | ">=" | "!="), _)));
-        let (token, length) = match whole_name(rest, names).filter(|_| !is_value) {
+        let is_value = |name: &&str| match found.last() {
+            Some((Token::Symbol("<" | "<=" | ">" | ">="), _)) => name.parse::<f64>().is_ok(),
+            last => matches!(last, Some((Token::Symbol("!="), _))),
+        };
+        let (token, length) = match whole_name(rest, names).filter(|name| !is_value(name)) {
             Some(name) => (Token::Name(name.to_owned()), name.len()),
             None => token(rest).map_err(|problem| ParseError::new(text, offset, problem))?,
         };

@@ -210,7 +210,7 @@ fn occurring_labels(column: &Column) -> (Vec<String>, Vec<usize>) {
 fn condition(text: &str) -> Option<Test> {
     match format!("target {text}").parse::<Predicate>().ok()?.rule() {
         Rule::Condition(Condition { column, test }) if column == "target" => {
-            (test.cut().is_some() || test.level().is_some()).then(|| test.clone())
+            (test.cut().is_some() || !test.levels().is_empty()).then(|| test.clone())
         }
         _ => None,
     }

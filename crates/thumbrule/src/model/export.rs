@@ -22,7 +22,9 @@ pub fn export_rule(rule: &Predicate, [yes, no]: [&str; 2], language: Language) -
     let conditions = rule.rule().conditions();
     let input = |name: &str| {
         let is_numeric = conditions.iter().any(|of| {
-            let is_number = of.test.level().is_some_and(|level| level.parse::<f64>().is_ok());
+            let levels = of.test.levels();
+            let is_number =
+                !levels.is_empty() && levels.iter().all(|level| level.parse::<f64>().is_ok());
             let computes = rule.definition(&of.column).is_some();
             rule.sources_of(&of.column).contains(&name)
                 && (computes || is_number || of.test.cut().is_some())

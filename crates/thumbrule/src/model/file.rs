@@ -11,7 +11,7 @@ use crate::files::{self, write_atomically};
 use crate::patterns::TreeModel;
 
 /// The newest layout of a model's file. Every earlier one must still open.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// Anything that can be saved and then predict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Rules as people type them, set against the table that they are meant for.
 
-use thumbrule_rules::{Condition, Derived, Predicate, Rule, Test};
+use thumbrule_rules::{Condition, Derived, Predicate, Rule};
 use thumbrule_table::{Message, Table, Values, listed, message};
 
 use crate::data::find_label;
@@ -21,16 +21,11 @@ pub fn typed_rule(text: &str, table: &Table, derived: &[Derived]) -> Result<Pred
 }
 
 fn respell(rule: &mut Rule, table: &Table) {
-    match rule {
-        Rule::AtLeast { of, .. } => of.iter_mut().for_each(|part| respell(part, table)),
-        Rule::Condition(Condition { column, test: Test::Is(level) | Test::IsNot(level) }) => {
-            if let Some(levels) = levels(table, column)
-                && let Some(spelt) = find_label(levels, level)
-            {
-                level.clone_from(&levels[spelt]);
-            }
+    for Condition { column, test } in rule.conditions_mut() {
+        if let Some(levels) = levels(table, column) {
+            *test =
+                test.respelt(|own| find_label(levels, own).map_or(own, |at| &levels[at]).clone());
         }
-        Rule::Condition(_) => {}
     }
 }
 
@@ -43,12 +38,12 @@ fn levels<'t>(table: &'t Table, column: &str) -> Option<&'t [String]> {
 
 /// A note for each label of a typed rule that no row has.
 pub(crate) fn absent_labels(rule: &Predicate, table: &Table) -> Vec<Message> {
-    let note = |Condition { column, test }: &Condition| {
-        let (level, levels) = test.level().zip(levels(table, column))?;
-        let is_absent = !levels.iter().any(|known| known == level);
-        is_absent.then(|| {
+    let mut notes = Vec::new();
+    for Condition { column, test } in rule.rule().conditions() {
+        let Some(levels) = levels(table, column) else { continue };
+        notes.extend(test.levels().iter().filter(|level| !levels.contains(level)).map(|level| {
             message!("No row has {column} = {level:?}; that column holds {}.", listed(levels))
-        })
-    };
-    rule.rule().conditions().into_iter().filter_map(note).collect()
+        }));
+    }
+    notes
 }

@@ -14,6 +14,8 @@ fn condition(random: &mut ChaCha8Rng) -> Condition {
     let (cut, level) = (f64::from(random.random_range(1..4)), pick(random, &["p", "q"]));
     let (column, test) = match pick(random, &["a", "b", "c"]) {
         column if random.random_bool(0.15) => (column, Test::Missing),
+        "c" if random.random() => ("c", Test::In(vec!["p".into(), "q".into()])),
+        "a" if random.random_bool(0.3) => ("a", Test::In(vec!["1".into(), cut.to_string()])),
         "c" => ("c", Test::Is(level.into())),
         column => (column, pick(random, &[Test::Above(cut), Test::Below(cut)])),
     };
@@ -82,6 +84,28 @@ fn cells_are_compared_as_they_were_written() {
         assert_eq!(answer(text, &table), Ok(vec![true, false]), "{text}");
     }
     assert_eq!(answer("code > 5 or not code > 5", &table), Ok(vec![true, false]));
+}
+
+#[test]
+fn columns_compare_with_each_other() {
+    let table = table([
+        Column::number("a", vec![2.0, 1.0, f64::NEG_INFINITY, f64::NAN]),
+        Column::number("b", vec![1.0, 1.0, f64::NEG_INFINITY, 1.0]),
+    ]);
+    assert_eq!(answer("a > b", &table), Ok(vec![true, false, false, false]));
+    assert_eq!(answer("a <= b", &table), Ok(vec![false, true, true, false]));
+    assert_eq!(answer("1 <= a < 2", &table), Ok(vec![false, true, false, false]));
+    assert_eq!(answer("a not in (1, 3)", &table), Ok(vec![true, false, true, false]));
+}
+
+#[test]
+fn points_add_up_exactly() {
+    let table = table([Column::number("a", vec![0.0, 1.0, 2.0, f64::NAN])]);
+    let rule: Predicate =
+        "at least 0.8 points of (0.1: a >= 0, 0.7: a >= 1, -2: a >= 2)".parse().unwrap();
+    let found = rule.apply(&table).unwrap();
+    assert_eq!(found.points(), Some(vec![0.1, 0.8, -1.2, 0.0]));
+    assert_eq!(found.yes(), [false, true, false, false]);
 }
 
 #[test]

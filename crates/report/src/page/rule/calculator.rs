@@ -47,7 +47,7 @@ fn choices<'a>(model: &'a RulesModel, input: &'a Input) -> Option<Vec<&'a str>> 
             if of.test.cut().is_some() || rule.definition(&of.column).is_some() {
                 return None;
             }
-            levels.extend(of.test.level());
+            levels.extend(of.test.levels().iter().map(String::as_str));
         }
     }
     if input.levels.len() <= MAX_CHOICES {
@@ -97,8 +97,8 @@ fn form(model: &RulesModel, rates: Rates) -> Markup {
                 }
             }
             ul.checks {
-                @for (place, (_, of)) in conditions(model).enumerate() {
-                    li { span.letter { (letter(place)) } (condition(of)) em {} }
+                @for (place, (rule, of)) in conditions(model).enumerate() {
+                    li { span.letter { (letter(place)) } (condition(rule, of)) em {} }
                 }
             }
             output aria-live="polite" { strong {} span {} }

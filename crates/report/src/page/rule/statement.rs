@@ -1,7 +1,7 @@
 //! A rule in plain words.
 
 use maud::{Markup, html};
-use thumbrule::results::{Condition, Rule, Test};
+use thumbrule::results::{Clause, Condition, Expression, Rule, Test};
 use thumbrule::table::format_number;
 use thumbrule::{Predicate, RulesModel};
 
@@ -24,12 +24,12 @@ pub fn statement(model: &RulesModel) -> Markup {
     html! {
         .rule {
             @for (line, step) in model.rules.iter().enumerate() {
-                @let (heading, parts) = requirement(step.rule.rule());
+                @let heading = requirement(step.rule.rule());
                 p.say {
                     (if line == 0 { "Predict " } else { "If not, predict " })
                     mark { (claim(model, &step.label)) } " " span { "when " b { (heading) } ":" }
                 }
-                (list(parts, &mut place))
+                (list(&step.rule, step.rule.rule(), &mut place))
                 (definitions(&step.rule))
             }
             p.say.otherwise {
@@ -47,21 +47,33 @@ pub fn statement(model: &RulesModel) -> Markup {
     }
 }
 
-fn list(parts: &[Rule], place: &mut usize) -> Markup {
-    html! {
-        ul.conditions {
-            @for part in parts {
-                @if let Rule::Condition(of) = part {
-                    li {
-                        span.letter { (letter(std::mem::replace(place, *place + 1))) } " "
-                        (condition(of))
-                    }
-                } @else {
-                    @let (heading, parts) = requirement(part);
-                    li.nested { b { (heading) ":" } (list(parts, place)) }
-                }
-            }
+fn list(whole: &Predicate, rule: &Rule, place: &mut usize) -> Markup {
+    html! { ul.conditions { @for clause in rule.clauses() { (line(whole, clause, place)) } } }
+}
+
+fn line(whole: &Predicate, clause: Clause, place: &mut usize) -> Markup {
+    let points = html! {
+        @if let Some(points) = clause.points {
+            b { (format_number(points)) (if points == 1.0 { " point: " } else { " points: " }) }
         }
+    };
+    // A part that is nothing but a range takes one line too.
+    let range = clause.range.or(match clause.rule.clauses()[..] {
+        [only] => only.range,
+        _ => None,
+    });
+    let mut lettered =
+        || html! { span.letter { (letter(std::mem::replace(place, *place + 1))) } " " };
+    match (range, clause.rule) {
+        (Some([lower, upper]), _) => html! {
+            li { (lettered()) (lettered()) span { (points) (condition(whole, lower)) " and " (test(&upper.test, None)) } }
+        },
+        (None, Rule::Condition(of)) => {
+            html! { li { (lettered()) span { (points) (condition(whole, of)) } } }
+        }
+        (None, part @ (Rule::AtLeast { .. } | Rule::Points { .. })) => html! {
+            li.nested { (points) b { (requirement(part)) ":" } (list(whole, part, place)) }
+        },
     }
 }
 
@@ -73,17 +85,38 @@ fn definitions(rule: &Predicate) -> Markup {
     }
 }
 
-pub fn condition(of: &Condition) -> Markup {
-    let number = |cut: &f64| format_number(*cut);
-    let (before, value, after) = match &of.test {
+pub fn condition(whole: &Predicate, of: &Condition) -> Markup {
+    let (subject, other) = match whole.compared(of) {
+        Some(sides) => {
+            let [left, right] = sides.map(|side| match side {
+                Expression::Column(name) => name.clone(),
+                arithmetic => arithmetic.to_string(),
+            });
+            (left, Some(right))
+        }
+        None => (of.column.clone(), None),
+    };
+    html! { span { b { (subject) } " " (test(&of.test, other)) } }
+}
+
+/// What is asked of a column, with the `other` column in place of a cut.
+fn test(test: &Test, other: Option<String>) -> Markup {
+    let number = |cut: &f64| other.clone().unwrap_or_else(|| format_number(*cut));
+    let labels =
+        || Vec::from_iter(test.levels().iter().map(|level| format!("“{level}”"))).join(", ");
+    let (before, value, after) = match test {
         Test::Above(cut) => ("is above ", number(cut), ""),
         Test::AtMost(cut) => ("is ", number(cut), " or less"),
         Test::Below(cut) => ("is below ", number(cut), ""),
         Test::AtLeast(cut) => ("is ", number(cut), " or more"),
-        Test::Is(level) => ("is ", format!("“{level}”"), ""),
-        Test::IsNot(level) => ("is not ", format!("“{level}”"), ""),
+        Test::Is(_) => ("is ", labels(), ""),
+        Test::IsNot(_) => ("is not ", labels(), ""),
+        Test::Equals(number) => ("is ", number.clone(), ""),
+        Test::Differs(number) => ("is not ", number.clone(), ""),
+        Test::In(_) => ("is one of ", labels(), ""),
+        Test::NotIn(_) => ("is none of ", labels(), ""),
         Test::Missing => ("is ", "unknown".into(), ""),
         Test::Present => ("is ", "known".into(), ""),
     };
-    html! { span { b { (of.column) } " " (before) b { (value) } (after) } }
+    html! { (before) b { (value) } (after) }
 }

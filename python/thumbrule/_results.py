@@ -10,6 +10,9 @@ import pandas as pd
 from . import _core
 from ._job import Path
 
+_FIGURES = ["score", "sensitivity", "specificity", "precision", "negative_predictive_value"]
+_FIGURES += ["flagged", "lift", "positive_likelihood_ratio", "negative_likelihood_ratio"]
+
 
 class _Rendered(NamedTuple):
     json: str
@@ -64,11 +67,25 @@ def estimate(name: str, value: dict[str, float] | None) -> dict[str, float]:
 
 def performance_table(outcomes: list[dict[str, Any]]) -> pd.DataFrame:
     """A row for each figure of each outcome."""
-    figures = ["score", "sensitivity", "specificity", "precision", "negative_predictive_value"]
     rows = [
         (outcome["positive"], figure, *estimate("value", outcome["performance"][figure]).values())
         for outcome in outcomes
         if outcome["performance"]
-        for figure in figures
+        for figure in _FIGURES
     ]
     return pd.DataFrame(rows, columns=["label", "figure", "value", "low", "high"])
+
+
+def level_table(result: Result) -> pd.DataFrame:
+    """A row for each level that the figures are given by, and each outcome."""
+
+    def line(label: str | None, level: dict[str, Any], figures: list[str]) -> dict[str, Any]:
+        cells = {"label": label, "level": level["level"], "rows": level["rows"]}
+        for figure in figures:
+            cells |= estimate(figure, level["performance"][figure])
+        return cells
+
+    if result["by"]:
+        return pd.DataFrame(line(None, level, ["accuracy"]) for level in result["by"])
+    levels = [(one["positive"], level) for one in result["outcomes"] for level in one["by"]]
+    return pd.DataFrame(line(label, level, _FIGURES) for label, level in levels)

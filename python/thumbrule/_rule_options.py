@@ -11,6 +11,7 @@ from ._messages import ThumbruleError, check_choice
 from ._source import Source
 from ._target import Target
 
+FLOORS = ("min_sensitivity", "min_specificity", "min_precision", "max_flagged")
 Missing = Literal["not-met", "omit"]
 
 
@@ -22,7 +23,7 @@ def omits(missing: object) -> bool:
 @dataclass(kw_only=True, eq=False, repr=False)
 class RuleOptions(Estimator):
     max_conditions: int = 4
-    metric: str = "f1"
+    metric: str | None = None
     search: Literal["auto", "exact", "quick"] = "auto"
     positive: str | float | None = None
     top: int = 20
@@ -40,6 +41,7 @@ class RuleOptions(Estimator):
     missing: Missing = "not-met"
     min_coverage: float = 0.5
     compare: object = None
+    by: str | None = None
     shuffles: int = 0
     time_limit: float | None = None
 
@@ -59,13 +61,12 @@ class RuleOptions(Estimator):
     def _rules_options(self, tables: Tables) -> dict[str, Any]:
         if (self.cost is None) != (self.budget is None):
             raise ThumbruleError("cost and budget go together; give both or neither")
-        floors = ["min_sensitivity", "min_specificity", "min_precision", "max_flagged"]
         omit = {"omit": {"min_coverage": self.min_coverage}}
         search = {
             "max_conditions": self.max_conditions,
             "top": self.top,
             "cuts": self.cuts,
-            "floors": {floor: getattr(self, floor) for floor in floors},
+            "floors": {floor: getattr(self, floor) for floor in FLOORS},
             "missing": omit if omits(self.missing) else "not-met",
             "required": listed(self.require),
             "directions": dict(self.direction or {}),
@@ -78,6 +79,7 @@ class RuleOptions(Estimator):
             strategy=self.search,
             derive=listed(self.derive),
             compare=listed(self.compare),
+            by=self.by,
             shuffles=self.shuffles,
             time_limit=self.time_limit,
         )

@@ -15,10 +15,10 @@ from sklearn.utils.validation import check_is_fitted
 from . import _core
 from ._base import Estimator, Tables
 from ._classifier import is_plain
-from ._job import Job, Path, to_json
+from ._job import Job, Path, listed, to_json
 from ._messages import ThumbruleError, warn
-from ._results import Result, estimate, performance_table
-from ._rule_options import Missing, RuleOptions, omits
+from ._results import Result, estimate, level_table, performance_table
+from ._rule_options import FLOORS, Missing, RuleOptions, omits
 from ._rule_predictor import Language, RulePredictor
 from ._session import Session
 from ._source import Source
@@ -86,11 +86,13 @@ class Rule:
         groups: Any = None,
         *,
         positive: object = None,
-        metric: str = "f1",
+        metric: str | None = None,
         missing: Missing = "not-met",
+        by: str | None = None,
         **roles: Any,
     ) -> "Evaluation":
-        """Scores the rule without fitting. `roles` are as for the estimators, such as `group`."""
+        """Scores the rule without fitting. `roles` are floors, or such as `group`."""
+        floors = {floor: roles.pop(floor, None) for floor in FLOORS}
         source = Source(X)
         target = Target.of(source, y)
         positive = self.label if positive is None else positive
@@ -101,9 +103,9 @@ class Rule:
             positive=positive,
             groups=groups,
             weights=sample_weight,
-            only=self.columns,
+            only=[*self.columns, *listed(by)],
         )
-        return Evaluation.of(self.text, tables, metric, omits(missing))
+        return Evaluation.of(self.text, tables, metric, omit_missing=omits(missing), floors=floors, by=by)
 
 
 class Evaluation(Result):
@@ -112,8 +114,8 @@ class Evaluation(Result):
     _model: _core.Model
 
     @classmethod
-    def of(cls, scored: str | _core.Model, tables: Tables, metric: str | None, omit: bool) -> Self:
-        options = to_json({"data": tables.data, "omit_missing": omit})
+    def of(cls, scored: str | _core.Model, tables: Tables, metric: str | None, **more: object) -> Self:
+        options = to_json({"data": tables.data, **more})
         found, (model,) = _core.evaluate(
             Job(tables.frame, None, options, metric), Session(), scored
         )
@@ -133,6 +135,11 @@ class Evaluation(Result):
         return performance_table(self["outcomes"])
 
     @property
+    def by(self) -> pd.DataFrame:
+        """The figures for each level of the column `by`."""
+        return level_table(self)
+
+    @property
     def model(self) -> "RuleClassifier":
         """What was scored, ready to predict, save or export."""
         return RuleClassifier()._adopt_with(self._model)
@@ -147,16 +154,17 @@ class RuleClassifier(RulePredictor, RuleOptions):
     Parameters
     ----------
     max_conditions : int, default=4
-    metric : str, default="f1"
-        Or ``f2`` and the like, ``accuracy``, ``balanced-accuracy``, ``mcc``, ``cost:fp=1,fn=5``
-        or ``net-benefit:0.1``.
+    metric : str, optional
+        ``f1``, ``f2`` and the like, ``accuracy``, ``balanced-accuracy``, ``youden``, ``mcc``,
+        ``sensitivity``, ``specificity``, ``precision``, ``cost:fp=1,fn=5`` or ``net-benefit:0.1``.
+        By default specificity under `min_sensitivity`, precision under `max_flagged`, else F1.
     search : {"auto", "exact", "quick"}, default="auto"
     positive : label or str, optional
         The event: a label of y, or a condition on it such as ``"> 7"``.
     top, cuts : int
         Rules to keep of each size (20), and cuts for each numeric column (9).
     min_sensitivity, min_specificity, min_precision, max_flagged : float, optional
-        Limits that a rule must meet on the training rows.
+        Limits that a rule must meet on unseen rows; with ``folds=0``, on the training rows.
     cut, direction, cost : dict, optional
         By column: its cuts; ``"high"`` or ``"low"``; what it costs, within `budget`.
     require, drop, keep, category : str or list of str, optional
@@ -175,6 +183,8 @@ class RuleClassifier(RulePredictor, RuleOptions):
         shuffled outcomes (0).
     group, time : str, optional
         The columns of X that name each row's subject, and that order rows in time.
+    by : str, optional
+        A column of X for each of whose levels `by_` gives the unseen figures.
     compare : rule or list of rules, optional
         Typed rules to score on the same rows.
     time_limit : float, optional
@@ -252,6 +262,7 @@ class RuleClassifier(RulePredictor, RuleOptions):
         groups: Any = None,
         *,
         metric: str | None = None,
+        by: str | None = None,
     ) -> Evaluation:
         """Scores the fitted rules on another table, with intervals."""
         source = self._source(X)
@@ -262,9 +273,9 @@ class RuleClassifier(RulePredictor, RuleOptions):
             as_classes=self._takes_labels(),
             groups=groups,
             weights=sample_weight,
-            only=dict(self._outline["kinds"]),
+            only=[*dict(self._outline["kinds"]), *listed(by)],
         )
-        return Evaluation.of(self._model, tables, metric, omit=False)
+        return Evaluation.of(self._model, tables, metric, by=by)
 
     @property
     def rule_list_(self) -> list[Rule]:
@@ -317,6 +328,11 @@ class RuleClassifier(RulePredictor, RuleOptions):
     def performance_(self) -> pd.DataFrame:
         """The score, sensitivity, specificity and predictive values on unseen rows."""
         return performance_table(self.result_["outcomes"])
+
+    @property
+    def by_(self) -> pd.DataFrame:
+        """The figures on unseen rows for each level of `by`, or each period of `time`."""
+        return level_table(self.result_)
 
     def _sizes(self) -> list[tuple[str, dict[str, Any]]]:
         check_is_fitted(self)

@@ -50,7 +50,7 @@ impl<A: Copy> Answers<A> {
     }
 
     /// Every row with its answer, repeat after repeat.
-    pub fn iter(&self) -> impl Iterator<Item = (u32, A)> {
+    pub fn iter(&self) -> impl Iterator<Item = (u32, A)> + Clone {
         self.0.iter().flatten().copied()
     }
 
@@ -58,6 +58,20 @@ impl<A: Copy> Answers<A> {
     pub fn map<B>(&self, change: impl Fn(u32, A) -> B) -> Answers<B> {
         let changed = |&(row, answer): &(u32, A)| (row, change(row, answer));
         Answers(self.0.iter().map(|repeat| repeat.iter().map(changed).collect()).collect())
+    }
+
+    /// The answers of each level's rows alone, where `level_of` gives a row's level, if any.
+    pub fn by_level(&self, levels: usize, level_of: impl Fn(u32) -> usize) -> Vec<Self> {
+        let mut parts = vec![Self(vec![Vec::new(); self.0.len()]); levels];
+        for (repeat, answers) in self.0.iter().enumerate() {
+            for &(row, answer) in answers {
+                parts
+                    .get_mut(level_of(row))
+                    .into_iter()
+                    .for_each(|part| part.0[repeat].push((row, answer)));
+            }
+        }
+        parts
     }
 
     /// Each answer beside `other`'s for the same row in the same repeat.
@@ -77,5 +91,30 @@ impl<A: Copy> Answers<Option<A>> {
             answered += answer.map_or(0.0, |_| cohort.weight(row));
         }
         if asked > 0.0 { answered / asked } else { 0.0 }
+    }
+}
+
+impl<A: Copy + PartialEq> Answers<Option<A>> {
+    /// How many times its usual variance a figure of these out-of-fold answers has, where `refit`
+    /// is what the fit to all rows says.
+    ///
+    /// Two rows each help to train the other's fold, which ties their errors together. So the
+    /// share of the errors' variance that comes and goes with the training rows counts twice.
+    pub fn widening(
+        &self,
+        cohort: &Cohort,
+        truth: impl Fn(u32) -> A,
+        refit: impl Fn(u32) -> Option<A>,
+    ) -> f64 {
+        let (mut all, mut wrong, mut changed) = (0.0, 0.0, 0.0);
+        for (row, answer) in self.iter() {
+            let (Some(answer), weight) = (answer, cohort.weight(row)) else { continue };
+            all += weight;
+            wrong += weight * f64::from(answer != truth(row));
+            changed += weight * f64::from(refit(row).is_some_and(|other| other != answer));
+        }
+        let (wrong, changed) = (wrong / all, changed / all);
+        let variance = wrong * (1.0 - wrong);
+        1.0 + if changed > 0.0 { (changed / 2.0 / variance).min(1.0) } else { 0.0 }
     }
 }

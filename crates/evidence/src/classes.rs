@@ -25,6 +25,16 @@ pub struct ClassScore {
 impl ClassScore {
     /// Scores rows by the one of `classes` classes that they were given.
     pub fn new(cohort: &Cohort, classes: usize, answers: &Answers<Option<usize>>) -> Self {
+        Self::widened(cohort, classes, answers, 1.0)
+    }
+
+    /// The same for out-of-fold answers, with their [`Answers::widening`].
+    pub fn widened(
+        cohort: &Cohort,
+        classes: usize,
+        answers: &Answers<Option<usize>>,
+        widening: f64,
+    ) -> Self {
         let mut confusion = vec![vec![0.0; classes]; classes];
         for (row, class) in answers.iter().filter_map(|(row, class)| Some((row, class?))) {
             confusion[cohort.class(row)][class] += cohort.weight(row);
@@ -34,7 +44,7 @@ impl ClassScore {
         let present = (0..classes).filter(|&class| totals[class] > 0.0);
         let recalls: Vec<f64> = present.map(|at| confusion[at][at] / totals[at]).collect();
         let right = |row, class: Option<usize>| only(class.map(|of| of == cohort.class(row)));
-        let accuracy = Tally::new(cohort, answers, right).share();
+        let accuracy = Tally::new(cohort, answers, right).widened(widening).share();
         let all = totals.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         let baseline = totals.iter().copied().fold(0.0, f64::max) / all;
         Self {

@@ -42,6 +42,15 @@ impl Cohort {
         sums
     }
 
+    /// The weight that `rows` would each have, if they were equal and told as much (Kish).
+    pub fn typical_weight(&self, rows: impl Iterator<Item = u32> + Clone) -> f64 {
+        let Some(weights) = &self.weights else { return 1.0 };
+        let weights = rows.map(|row| weights[row as usize]);
+        let largest = weights.clone().fold(0.0, f64::max);
+        let squares: f64 = weights.clone().map(|weight| weight / largest * weight).sum();
+        if largest > 0.0 { squares / weights.sum::<f64>() * largest } else { 1.0 }
+    }
+
     /// The rows of each group, or each row alone where there are no groups.
     pub(crate) fn units(&self) -> Vec<Vec<u32>> {
         let Some(groups) = &self.groups else {

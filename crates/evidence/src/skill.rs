@@ -62,7 +62,7 @@ impl Truth<'_> {
         };
         let lead =
             |[own, other, zero]: [f64; 3]| if zero > 0.0 { (other - own) / zero } else { 0.0 };
-        Tally::new(cohort, &own.beside(other), losses).with_students_quantile().difference(lead)
+        Tally::new(cohort, &own.beside(other), losses).difference(lead)
     }
 
     fn mean(self, cohort: &Cohort) -> f64 {

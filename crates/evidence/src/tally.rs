@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -5,7 +7,7 @@ use crate::answers::Answers;
 use crate::cohort::Cohort;
 
 /// The normal quantile of a two-sided 95% interval.
-const Z: f64 = 1.959_963_984_540_054;
+pub(crate) const Z: f64 = 1.959_963_984_540_054;
 
 /// A figure with its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,18 +20,39 @@ pub struct Estimate {
     pub high: f64,
 }
 
-/// The weight of rows in each of `N` cells, with how it varies between independent units: rows,
-/// or groups where there are groups. A function of the cells that does not change with their
-/// scale gets its interval by the delta method.
+/// Sums, over some units, of the products of their cells.
+#[derive(Clone, Copy, Debug)]
+struct Products<const N: usize>([[f64; N]; N]);
+
+impl<const N: usize> Products<N> {
+    fn add(&mut self, unit: &[f64; N], times: f64) {
+        for at in (0..N).filter(|&at| unit[at] != 0.0) {
+            (0..N).for_each(|other| self.0[at][other] += unit[at] * unit[other] * times);
+        }
+    }
+
+    /// The variance of a figure that moves with each cell by its slope.
+    fn variance(&self, slopes: &[f64; N]) -> f64 {
+        let term = |at: usize| slopes[at / N] * slopes[at % N] * self.0[at / N][at % N];
+        (0..N * N).map(term).sum::<f64>().max(0.0)
+    }
+}
+
+/// The weight of rows in each of `N` cells, with how it varies between rows and between groups.
+/// A function of the cells that does not change with their scale gets its interval by the delta
+/// method.
 #[derive(Clone, Debug)]
 pub struct Tally<const N: usize> {
+    /// In units of `scale`, so that the products of tiny or huge weights stay within range.
     cells: [f64; N],
-    /// Sums over units of the products of their cells.
-    products: [[f64; N]; N],
-    /// The weight of a typical unit.
-    unit_weight: f64,
+    scale: f64,
+    of_rows: Products<N>,
+    of_groups: Option<Products<N>>,
+    /// For each cell, the weight of a typical row that could fall in it.
+    row_weights: [f64; N],
+    /// The number of equal independent units that would tell as much.
     units: f64,
-    quantile: f64,
+    widening: f64,
 }
 
 impl<const N: usize> Tally<N> {
@@ -40,52 +63,60 @@ impl<const N: usize> Tally<N> {
         answers: &Answers<A>,
         cells_of: impl Fn(u32, A) -> [f64; N],
     ) -> Self {
-        let (mut cells, mut products, mut units) = ([0.0; N], [[0.0; N]; N], 0.0);
-        let mut add_unit = |unit: [f64; N]| {
-            units += f64::from(unit != [0.0; N]);
-            for at in (0..N).filter(|&at| unit[at] != 0.0) {
-                cells[at] += unit[at];
-                (0..N).for_each(|other| products[at][other] += unit[at] * unit[other]);
-            }
-        };
+        // A power of two, so that dividing by it is exact.
+        let scale = cohort.typical_weight(answers.iter().map(|(row, _)| row)).log2().floor().exp2();
+        let (repeats, none) = (answers.0.len().max(1) as f64, Products([[0.0; N]; N]));
+        let (mut cells, mut of_rows, mut of_groups) = ([0.0; N], none, none);
+        let (mut weight, mut squares) = (0.0, 0.0);
         for repeat in &answers.0 {
-            let mut groups = vec![[0.0; N]; cohort.groups.as_ref().map_or(0, Vec::len)];
+            let (mut places, mut groups) = (HashMap::new(), Vec::<([f64; N], f64)>::new());
             for &(row, answer) in repeat {
-                let own = cells_of(row, answer).map(|part| part * cohort.weight(row));
-                match cohort.groups.as_ref().map(|of| &mut groups[of[row as usize] as usize]) {
-                    Some(group) => (0..N).for_each(|at| group[at] += own[at]),
-                    None => add_unit(own),
-                }
+                let own_weight = cohort.weight(row) / scale;
+                let own = cells_of(row, answer).map(|part| part * own_weight);
+                (0..N).for_each(|at| cells[at] += own[at]);
+                of_rows.add(&own, 1.0 / repeats);
+                weight += own_weight;
+                let Some(group) = cohort.groups.as_ref().map(|all| all[row as usize]) else {
+                    squares += own_weight * own_weight;
+                    continue;
+                };
+                let place = *places.entry(group).or_insert(groups.len());
+                groups.resize(places.len(), ([0.0; N], 0.0));
+                (0..N).for_each(|at| groups[place].0[at] += own[at]);
+                groups[place].1 += own_weight;
             }
-            groups.into_iter().for_each(&mut add_unit);
+            // The groups vary about their own mean, which uses up one of them.
+            let correction = groups.len() as f64 / (groups.len().max(2) - 1) as f64;
+            for (group, weight) in &groups {
+                of_groups.add(group, correction / repeats);
+                squares += weight * weight;
+            }
         }
-        let (count, total) = (answers.0.len().max(1) as f64, cells.iter().sum::<f64>());
-        let squares: f64 = products.iter().flatten().sum();
-        let tally = Self {
-            cells: cells.map(|sum| sum / count),
-            products: products.map(|row| row.map(|sum| sum / count)),
-            unit_weight: if total > 0.0 { squares / total } else { 1.0 },
-            units: units / count,
-            quantile: Z,
-        };
-        if cohort.groups.is_some() { tally.with_students_quantile() } else { tally }
+        let cells = cells.map(|sum| sum / repeats);
+        let of_groups = cohort.groups.as_ref().map(|_| of_groups);
+        let units = if squares > 0.0 { weight * weight / squares / repeats } else { 0.0 };
+        let tally =
+            Self { cells, scale, of_rows, of_groups, row_weights: [1.0; N], units, widening: 1.0 };
+        Self { row_weights: [tally.row_weight(|_| true); N], ..tally }
     }
 
-    /// The same tally for units whose variance is itself a guess, as that of groups is.
+    /// The same tally, where even and odd cells hold two classes. Their rows may differ in weight,
+    /// as those of cases and sampled controls do.
     #[must_use]
-    pub fn with_students_quantile(self) -> Self {
-        Self { quantile: student(self.units - 1.0), ..self }
+    pub fn of_two_classes(self) -> Self {
+        let row_weights = std::array::from_fn(|own| self.row_weight(|at| at % 2 == own % 2));
+        Self { row_weights, ..self }
     }
 
-    /// The same tally with intervals for `factor` times the variance.
+    /// The same tally with intervals for `widening` times the variance.
     #[must_use]
-    pub fn widened(self, factor: f64) -> Self {
-        Self { quantile: self.quantile * factor.sqrt(), ..self }
+    pub fn widened(self, widening: f64) -> Self {
+        Self { widening, ..self }
     }
 
     /// The weight in each cell.
     pub fn cells(&self) -> [f64; N] {
-        self.cells
+        self.cells.map(|cell| cell * self.scale)
     }
 
     /// A figure that lies in `range`, with Wilson's interval at the number of plain rows that
@@ -99,7 +130,8 @@ impl<const N: usize> Tally<N> {
         }
         let spread = as_share(padded) * (1.0 - as_share(padded));
         let rows = (spread * span * span / variance - 1.0).max(f64::EPSILON);
-        let (share, pull) = (as_share(score), self.quantile * self.quantile / rows);
+        let quantile = self.of_groups.map_or(Z, |_| student(self.units - 1.0));
+        let (share, pull) = (as_share(score), quantile * quantile * self.widening / rows);
         let reach = (pull * (share * (1.0 - share) + pull / 4.0)).sqrt();
         let end = |reach: f64| range.0 + span * ((share + pull / 2.0 + reach) / (1.0 + pull));
         let (low, high) = (end(-reach).max(range.0), end(reach).min(range.1));
@@ -108,14 +140,62 @@ impl<const N: usize> Tally<N> {
 
     /// A difference of two figures on the same rows, with a symmetric interval.
     pub fn difference(&self, figure: impl Fn([f64; N]) -> f64) -> Estimate {
-        let (score, reach) = (figure(self.cells), self.quantile * self.padded(&figure).1.sqrt());
+        let (score, reach) = (figure(self.cells), self.reach(self.padded(&figure).1));
         Estimate { score, low: score - reach, high: score + reach }
     }
 
-    /// The figure and its variance with half a unit added to every cell, so that a cell that
-    /// happens to be empty does not pass for certainty.
+    /// A ratio, with an interval that is symmetric in its logarithm; `None` unless it is finite.
+    pub fn ratio(&self, figure: impl Fn([f64; N]) -> f64) -> Option<Estimate> {
+        let (score, (padded, variance)) =
+            (figure(self.cells), self.padded(&|cells| figure(cells).ln()));
+        let [low, high] = [-1.0, 1.0].map(|side| (padded + side * self.reach(variance)).exp());
+        (score + high).is_finite().then(|| Estimate {
+            score,
+            low: low.min(score),
+            high: high.max(score),
+        })
+    }
+
+    /// How many times the variance of `figure` is what it would be if no rows were in groups.
+    pub(crate) fn design_effect(&self, figure: &impl Fn([f64; N]) -> f64) -> f64 {
+        let Some(of_groups) = &self.of_groups else { return 1.0 };
+        let (_, slopes, padding) = self.slopes(figure, 1.0);
+        // Where few rows make the figure vary, the cells at large tell how alike a group's rows are.
+        let total: f64 = self.cells.iter().sum();
+        let share =
+            |own: usize| std::array::from_fn(|at| f64::from(at == own) - self.cells[own] / total);
+        let spread = |of: &Products<N>| (0..N).map(|own| of.variance(&share(own))).sum::<f64>();
+        let at_large = match spread(&self.of_rows) {
+            rows if rows > 1e-9 * total => spread(of_groups) / rows,
+            _ => of_groups.variance(&[1.0; N]) / self.of_rows.variance(&[1.0; N]),
+        };
+        let grouped = of_groups.variance(&slopes) + padding * at_large;
+        (grouped / (self.of_rows.variance(&slopes) + padding)).max(1.0)
+    }
+
+    fn reach(&self, variance: f64) -> f64 {
+        student(self.units - 1.0) * (variance * self.widening).sqrt()
+    }
+
+    fn row_weight(&self, among: impl Fn(usize) -> bool) -> f64 {
+        let chosen: [f64; N] = std::array::from_fn(|at| f64::from(among(at)));
+        let total: f64 = (0..N).map(|at| chosen[at] * self.cells[at]).sum();
+        if total > 0.0 { self.of_rows.variance(&chosen) / total } else { self.row_weights[0] }
+    }
+
+    /// The figure and its variance with half an independent row added to every cell, so that a
+    /// cell that happens to be empty does not pass for certainty. Among copies such a row is a
+    /// whole group; in a hospital of unrelated patients it is one patient.
     fn padded(&self, figure: &impl Fn([f64; N]) -> f64) -> (f64, f64) {
-        let cells = self.cells.map(|cell| cell + self.unit_weight / 2.0);
+        let effect = self.design_effect(figure);
+        let (padded, slopes, padding) = self.slopes(figure, effect);
+        (padded, self.of_rows.variance(&slopes) * effect + padding)
+    }
+
+    /// With half of `rows` rows added to each cell: the figure, its slopes and the added variance.
+    fn slopes(&self, figure: &impl Fn([f64; N]) -> f64, rows: f64) -> (f64, [f64; N], f64) {
+        let added = self.row_weights.map(|weight| weight * rows);
+        let cells: [f64; N] = std::array::from_fn(|at| self.cells[at] + added[at] / 2.0);
         let slope = |at: usize| {
             let step = cells[at] * 1e-4;
             let moved =
@@ -123,11 +203,7 @@ impl<const N: usize> Tally<N> {
             (figure(moved(step)) - figure(moved(-step))) / (2.0 * step)
         };
         let slopes: [f64; N] = std::array::from_fn(slope);
-        let padding = self.unit_weight * self.unit_weight / 2.0;
-        let term = |(a, b): (usize, usize)| {
-            slopes[a] * slopes[b] * (self.products[a][b] + if a == b { padding } else { 0.0 })
-        };
-        (figure(cells), (0..N * N).map(|at| term((at / N, at % N))).sum::<f64>().max(0.0))
+        (figure(cells), slopes, (0..N).map(|at| (slopes[at] * added[at]).powi(2) / 2.0).sum())
     }
 }
 

@@ -20,6 +20,8 @@ pub enum Verdict {
     NotClearlyBetter,
     /// Not higher.
     NoBetter,
+    /// A floor or cap is missed, or the rows are too few to show it.
+    FloorNotShown,
     /// No row was held out.
     NotTested,
 }

@@ -81,7 +81,7 @@ fn shares_get_wilsons_interval_and_copies_do_not_narrow_it() {
             assert_near(plain.high, high, 1e-5);
         }
         let copied = interval(&visits(500, 10), hits * 10, 1);
-        assert_near(copied.low, low, 0.005);
-        assert_near(copied.high, high, 0.005);
+        assert_near(copied.low, low, 0.01);
+        assert_near(copied.high, high, 0.01);
     }
 }

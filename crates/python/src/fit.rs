@@ -35,7 +35,7 @@ impl Job {
     }
 
     fn with_metric(&self, mut options: RulesOptions) -> PyResult<RulesOptions> {
-        options.search.metric = self.metric()?.unwrap_or_default();
+        options.search.metric = self.metric()?.unwrap_or(options.search.floors.default_metric());
         Ok(options)
     }
 

@@ -1,20 +1,52 @@
 //! Figures and verdicts, worded once for the page and the terminal.
 
-use thumbrule::Metric;
-use thumbrule::results::{Estimate, Feature, Rule, Telling, Value, Verdict};
+use thumbrule::results::{
+    Change, Comparison, Estimate, Feature, Figure, FloorCheck, FloorStatus, Limit, Performance,
+    Rule, Telling, Value, Verdict,
+};
 use thumbrule::table::format_number;
+use thumbrule::{Metric, RulesResult};
 
 pub use thumbrule::table::counted;
 
-/// A whole percentage, with a decimal where it would pass for none or all.
+/// `value` in `decimals` decimals, or in more where it would pass for 0 or for `whole`.
+fn unrounded(value: f64, whole: f64, decimals: usize) -> String {
+    let passes = |text: &String| {
+        text.parse().is_ok_and(|shown: f64| shown != value && (shown == 0.0 || shown == whole))
+    };
+    let mut spellings = (decimals..10).map(|decimals| format!("{value:.decimals$}"));
+    spellings.find(|text| !passes(text)).unwrap_or(format!("{value:.decimals$}"))
+}
+
+/// A whole percentage, with decimals near none or all.
 pub fn percent(share: f64) -> String {
     let is_extreme = (0.0 < share && share < 0.02) || (0.98 < share && share < 1.0);
-    format!("{:.*}%", usize::from(is_extreme), share * 100.0)
+    unrounded(share * 100.0, 100.0, usize::from(is_extreme)) + "%"
+}
+
+/// A share in two decimals, or more where it would pass for none or all.
+pub fn share(share: f64) -> String {
+    unrounded(share, 1.0, 2)
+}
+
+/// A ratio in two significant digits, or more from 100 up.
+pub fn ratio(ratio: f64) -> String {
+    unrounded(ratio, 1.0, usize::from(ratio < 10.0) + usize::from(ratio < 1.0))
+}
+
+/// `0.81 (0.76 to 0.86)`, with each number as `spell` writes it.
+pub fn with_interval(of: Option<Estimate>, spell: fn(f64) -> String) -> String {
+    let text =
+        |of: Estimate| format!("{} ({} to {})", spell(of.score), spell(of.low), spell(of.high));
+    of.map_or("undefined".into(), text)
 }
 
 /// A number of rows, which weights and repeats can make a fraction.
 pub fn count(count: f64) -> String {
-    format!("{count:.*}", usize::from(count.fract() != 0.0))
+    match count {
+        0.0 | 1.0..1e15 => format!("{count:.*}", usize::from(count.fract() != 0.0)),
+        _ => format_number(format!("{count:.2e}").parse().unwrap_or(count)),
+    }
 }
 
 /// A whole number with its thousands marked.
@@ -56,28 +88,99 @@ pub fn signed_estimate(metric: Metric, of: &Estimate) -> Estimate {
 
 /// A score in three decimals.
 pub fn score(metric: Metric, score: f64) -> String {
-    format!("{:.3}", signed(metric, score))
+    unrounded(signed(metric, score), 1.0, 3)
 }
 
 /// `0.810 (0.760 to 0.860)`
 pub fn estimate(metric: Metric, of: &Estimate) -> String {
-    let Estimate { score, low, high } = signed_estimate(metric, of);
-    format!("{score:.3} ({low:.3} to {high:.3})")
+    with_interval(Some(signed_estimate(metric, of)), |value| unrounded(value, 1.0, 3))
 }
 
-/// `always saying yes scores 0.630`
-pub fn baseline(metric: Metric, value: f64, says_yes: bool) -> String {
-    let (answer, verb) =
-        (if says_yes { "yes" } else { "no" }, if is_cost(metric) { "costs" } else { "scores" });
-    format!("always saying {answer} {verb} {}", score(metric, value))
+/// `always saying yes scores 0.630`, where the baseline flags a share `flagged` of the rows.
+pub fn baseline(metric: Metric, value: f64, flagged: f64) -> String {
+    let verb = if is_cost(metric) { "costs" } else { "scores" };
+    let subject = match flagged {
+        0.0 => "always saying no".to_owned(),
+        1.0 => "always saying yes".to_owned(),
+        _ => format!("flagging {} at random", percent(flagged)),
+    };
+    format!("{subject} {verb} {}", score(metric, value))
 }
 
-/// `leads by 0.050 (0.010 to 0.090)`
-pub fn lead(lead: Estimate) -> String {
-    let Estimate { score, low, high } = lead;
-    let (verb, low, high) =
-        if score < 0.0 { ("trails", -high, -low) } else { ("leads", low, high) };
-    format!("{verb} by {:.3} ({low:.3} to {high:.3})", score.abs())
+/// What the baseline does, where it flags a share `flagged` of the rows.
+pub fn baseline_act(flagged: f64) -> &'static str {
+    if flagged.fract() == 0.0 { "giving every row the same answer" } else { "flagging at random" }
+}
+
+/// How the `own` rule stands against a `typed` one: `leads by 0.050 (0.010 to 0.090)`.
+pub fn lead(own: &Performance, typed: &Comparison) -> Option<String> {
+    let missed = |of: &Performance| {
+        of.floors.iter().find(|floor| !floor.is_met).map(|floor| limit(floor.limit))
+    };
+    let Estimate { score, low, high } = typed.lead?;
+    Some(match (missed(own), missed(typed.performance.as_ref()?)) {
+        (Some(own), None) => format!("trails: it misses {own}, and the given rule does not"),
+        (None, Some(other)) => format!("leads: the given rule misses {other}"),
+        (Some(own), Some(_)) => format!("misses {own}; the given rule falls short too"),
+        (None, None) => {
+            let (verb, low, high) =
+                if score < 0.0 { ("trails", -high, -low) } else { ("leads", low, high) };
+            let doubt =
+                if typed.verdict == Some(Change::Unclear) { ", which could be chance" } else { "" };
+            format!("{verb} by {:.3} ({low:.3} to {high:.3}){doubt}", score.abs())
+        }
+    })
+}
+
+/// `the sensitivity floor of 0.95`
+pub fn limit(Limit { figure, share }: Limit) -> String {
+    match figure {
+        Figure::Sensitivity => format!("the sensitivity floor of {share}"),
+        Figure::Specificity => format!("the specificity floor of {share}"),
+        Figure::Precision => format!("the PPV floor of {share}"),
+        Figure::Flagged => format!("the cap of {share} flagged"),
+    }
+}
+
+/// The floors that a lone rule kept in training, where they are not those asked for.
+pub fn margin(result: &RulesResult) -> Option<String> {
+    let [only] = result.outcomes.as_slice() else { return None };
+    let kept = only.search.training_floors;
+    let limits = Vec::from_iter(Limit::all(kept).map(|of| limit(of).replacen("the", "a", 1)));
+    (kept != result.options.search.floors)
+        .then(|| format!("trained under {}, to hold on unseen rows", limits.join(" and ")))
+}
+
+/// The column that a result's figures are given by.
+pub fn by_column(result: &RulesResult) -> &str {
+    let options = &result.options;
+    options.by.as_deref().or(options.data.time.as_deref()).unwrap_or_default()
+}
+
+/// What the unseen rows say of a floor or cap, and how many it would take to show it.
+pub fn floor(of: &FloorCheck) -> String {
+    let (limit, reached) = (limit(of.limit), unrounded(of.estimate.score, of.limit.share, 3));
+    let noun = match of.limit.figure {
+        Figure::Sensitivity => "event",
+        Figure::Specificity => "non-event",
+        Figure::Precision => "flagged row",
+        Figure::Flagged => "row",
+    };
+    let (rows, needed) = (counted(of.rows, noun), of.needed.map(grouped));
+    match (of.status, needed) {
+        (FloorStatus::Shown, _) => format!("{limit} is met at {reached}, beyond chance"),
+        (FloorStatus::Met, Some(needed)) => format!(
+            "{limit} is met at {reached}; to show that beyond chance would take about {needed} {noun}s"
+        ),
+        (FloorStatus::Met, None) => format!("{limit} is met at {reached}, with nothing to spare"),
+        (FloorStatus::Missed, _) => format!("{limit} is missed, at {reached}"),
+        (FloorStatus::TooFewRows, Some(needed)) => format!(
+            "{limit} cannot be shown with {rows} (it reaches {reached}); that takes {needed} without an error"
+        ),
+        (FloorStatus::TooFewRows, None) => {
+            format!("no number of {noun}s can show {limit} (it reaches {reached})")
+        }
+    }
 }
 
 /// What must hold of a rule's clauses, such as `at least 2 of these hold`.
@@ -96,14 +199,16 @@ pub fn requirement(rule: &Rule) -> String {
     }
 }
 
-/// What to say before "than the baseline", if anything.
-pub fn warning(verdict: Verdict) -> Option<&'static str> {
-    match verdict {
-        Verdict::Holds | Verdict::NotTested => None,
-        Verdict::BarelyBetter => Some("Barely better"),
-        Verdict::NotClearlyBetter => Some("Not clearly better"),
-        Verdict::NoBetter => Some("No better"),
-    }
+/// What is wrong, if anything, where the score was set against `baseline`.
+pub fn warning(verdict: Verdict, baseline: &str) -> Option<(&'static str, String)> {
+    let lead = match verdict {
+        Verdict::Holds | Verdict::NotTested => return None,
+        Verdict::FloorNotShown => return Some(("Floor not shown", String::new())),
+        Verdict::BarelyBetter => "Barely better",
+        Verdict::NotClearlyBetter => "Not clearly better",
+        Verdict::NoBetter => "No better",
+    };
+    Some((lead, format!(" than {baseline}")))
 }
 
 /// A pattern's value, with a number rounded to `digits` significant digits.

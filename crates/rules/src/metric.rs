@@ -182,16 +182,6 @@ impl Metric {
             _ => (0.0, 1.0),
         }
     }
-
-    /// Whether "always yes" scores higher than "always no" on the rows of `counts`.
-    pub fn prefers_yes(&self, counts: &Counts) -> bool {
-        self.score(&counts.always(true)) > self.score(&counts.always(false))
-    }
-
-    /// The better score of "always yes" and "always no" on the rows of `counts`.
-    pub fn baseline(&self, counts: &Counts) -> f64 {
-        self.score(&counts.always(self.prefers_yes(counts)))
-    }
 }
 
 impl FromStr for Metric {
@@ -248,7 +238,7 @@ impl fmt::Display for Metric {
     }
 }
 
-/// Limits that a rule must meet on its training rows, as shares from 0 to 1.
+/// Limits that a rule must meet, as shares from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Floors {
@@ -263,6 +253,15 @@ pub struct Floors {
 }
 
 impl Floors {
+    /// What to maximise where the user names no metric: what the floor or cap trades against.
+    pub fn default_metric(&self) -> Metric {
+        match (self.min_sensitivity, self.max_flagged) {
+            (Some(_), _) => Metric::Specificity,
+            (None, Some(_)) => Metric::Precision,
+            (None, None) => Metric::F1,
+        }
+    }
+
     /// Whether `counts` meets every limit. An undefined share counts as 0.
     #[inline(always)]
     pub fn met_by(&self, counts: &Counts) -> bool {

@@ -18,7 +18,7 @@ pub enum Setting {
 
     Drop, Group, Keep, Positive, Target, Time, Weight,
 
-    Compare, Folds, Repeats, Shuffles, Test,
+    By, Compare, Folds, Repeats, Shuffles, Test,
 
     Budget, Cuts, Derive, MaxConditions, MaxFlagged, Metric, MinCoverage, MinPrecision,
     MinSensitivity, MinSpecificity, Missing, Search, Shard, TimeLimit, Top,

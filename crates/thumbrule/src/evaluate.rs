@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use thumbrule_evidence::{Answers, ClassScore, Performance, Question, Verdict};
-use thumbrule_rules::Metric;
+use thumbrule_rules::{Floors, Metric};
 use thumbrule_search::{Missing, SearchOptions};
 use thumbrule_table::{Message, Setting, Table, listed, message};
 
 use crate::VERSION;
-use crate::data::{DataOptions, DataSummary, Dataset, Goal};
+use crate::data::{DataOptions, DataSummary, Dataset, Goal, Strata, Stratum};
 use crate::error::{Error, Result};
 use crate::model::{AnswerPattern, RulesModel, absent_labels, typed_rule};
 use crate::pool::with_threads;
@@ -29,8 +29,12 @@ pub enum Subject<'a> {
 pub struct EvaluateOptions {
     /// The roles of the columns. A model's own target and event serve where these are unset.
     pub data: DataOptions,
-    /// The score; unset, the model's own, or F1.
+    /// The score; unset, the model's own, or else [`Floors::default_metric`].
     pub metric: Option<Metric>,
+    /// The limits to check; with none, the model's own.
+    pub floors: Floors,
+    /// A column for each of whose levels, ranges or periods the figures are given.
+    pub by: Option<String>,
     /// Whether rows with a blank in a typed rule's columns get no answer.
     pub omit_missing: bool,
     /// The number of threads; unset, one for each core.
@@ -54,6 +58,8 @@ pub struct Evaluation {
     pub outcomes: Vec<RuleEvaluation>,
     /// With three or more classes, the ordered list.
     pub list: Option<ClassScore>,
+    /// The same for each level of `options.by`.
+    pub by: Vec<Stratum<ClassScore>>,
     /// What the figures amount to: the one event's, or the list's.
     pub verdict: Verdict,
     /// What was scored. A typed rule has the rates of this table.
@@ -81,6 +87,8 @@ pub struct RuleEvaluation {
     pub rule: RuleSummary,
     /// Its figures, with intervals.
     pub performance: Performance,
+    /// The same for each level of `options.by`.
+    pub by: Vec<Stratum<Performance>>,
     /// The rows and events of this table for each way to answer its conditions.
     pub patterns: Vec<AnswerPattern>,
 }
@@ -97,10 +105,11 @@ pub fn evaluate(
         adopt(model, &mut options)?;
         goal = Goal::Score(Some(&model.classes));
     }
-    let metric = *options.metric.get_or_insert_default();
+    let floors = options.floors;
+    let metric = *options.metric.get_or_insert(floors.default_metric());
     let omit = Missing::Omit { min_coverage: 0.5 };
     let missing = if options.omit_missing { omit } else { Missing::NotMet };
-    let search = SearchOptions { metric, missing, ..SearchOptions::default() };
+    let search = SearchOptions { metric, floors, missing, ..SearchOptions::default() };
     search.check()?;
     let mut dataset =
         with_threads(options.threads, || Dataset::prepare(table, None, &options.data, goal))?;
@@ -110,17 +119,23 @@ pub fn evaluate(
     };
     let own = Dataset { table: model.inputs.conform(&dataset.table)?, ..dataset.clone() };
     let (cohort, target) = (&own.cohort, options.data.target.clone().unwrap_or_default());
+    let strata =
+        options.by.as_ref().map(|by| Strata::of_column(table, &dataset.table, by)).transpose()?;
     let mut outcomes = Vec::new();
     for step in &model.rules {
-        let asked = Question { event: model.class_of(&step.label).unwrap_or_default(), metric };
+        let asked =
+            Question { event: model.class_of(&step.label).unwrap_or_default(), metric, floors };
         let rule = Applied::for_model(step.rule.clone(), asked, &own, missing)?;
-        let performance = asked.performance(cohort, &rule.answers(&cohort.rows));
+        let (answers, figures) =
+            (rule.answers(&cohort.rows), |of: &_| asked.performance(cohort, of));
+        let performance = figures(&answers);
         outcomes.push(RuleEvaluation {
             positive: step.label.clone(),
             event: model.classes.describe(&target, asked.event),
             events: cohort.rows_of(asked.event),
             rule: rule.summary(asked, performance.coverage),
             performance,
+            by: strata.iter().flat_map(|strata| strata.figures(&answers, figures)).collect(),
             patterns: rule.patterns,
         });
     }
@@ -128,8 +143,13 @@ pub fn evaluate(
     let is_list = model.classes.event.is_none() || model.rules.is_empty();
     let list = is_list.then(|| {
         let answers = Answers::of_rows(&cohort.rows, |row| prediction.class(row as usize));
-        ClassScore::new(cohort, model.classes.labels.len(), &answers)
+        let score = |of: &_| ClassScore::new(cohort, model.classes.labels.len(), of);
+        (
+            score(&answers),
+            strata.iter().flat_map(|strata| strata.figures(&answers, score)).collect(),
+        )
     });
+    let (list, by) = list.unzip();
     if matches!(subject, Subject::Model(_)) {
         dataset.notes.extend(prediction.unseen_levels());
     }
@@ -141,6 +161,7 @@ pub fn evaluate(
         metric: metric.name(),
         outcomes,
         list,
+        by: by.unwrap_or_default(),
         model,
         data: dataset.summary,
         options: EvaluateOptions { threads: None, ..options },
@@ -164,7 +185,10 @@ fn adopt(model: &RulesModel, options: &mut EvaluateOptions) -> Result<()> {
         return refuse("way with blanks", Setting::Missing);
     }
     options.data.target.get_or_insert_with(|| model.target.clone());
-    options.metric.get_or_insert(model.metric);
+    if options.floors == Floors::default() {
+        options.floors = model.floors;
+        options.metric.get_or_insert(model.metric);
+    }
     options.omit_missing = model.omit_missing;
     Ok(())
 }
@@ -183,7 +207,7 @@ fn typed_model(
         let (labels, option) = (listed(&classes.labels), Setting::Positive);
         return Err(Error::Options(message!("{problem}; name one of {labels} with {}", option)));
     };
-    let asked = Question { event, metric: search.metric };
+    let asked = Question { event, metric: search.metric, floors: search.floors };
     let rule = Applied::for_model(rule, asked, dataset, search.missing)?;
     Ok(List::of_event(event, &rule).model((&dataset.cohort, classes), data, search))
 }

@@ -56,14 +56,15 @@ pub use selection::{SelectOptions, SelectResult, SelectionOptions, select};
 /// The parts of results, models and predictions.
 pub mod results {
     pub use thumbrule_evidence::{
-        Change, ClassScore, Estimate, Performance, Shuffled, Skill, SplitScore, Verdict,
+        Change, ClassScore, Estimate, Figure, FloorCheck, FloorStatus, Limit, Performance,
+        Shuffled, Skill, SplitScore, Verdict,
     };
     pub use thumbrule_patterns::Value;
     pub use thumbrule_rules::{
         Clause, Condition, Counts, Derived, Expression, Item, Operator, Rule, Test,
     };
 
-    pub use crate::data::{Classes, DataSummary, Input};
+    pub use crate::data::{Classes, DataSummary, Input, Stratum};
     pub use crate::evaluate::RuleEvaluation;
     pub use crate::model::{AnswerPattern, ClassRule, Prediction};
     pub use crate::patterns::{Branching, HeatMap, Outlier, Pattern, Telling, TreePrediction};

@@ -3,6 +3,7 @@
 mod data;
 mod input;
 mod lists;
+mod objective;
 mod output;
 mod search;
 mod selection;
@@ -10,6 +11,7 @@ mod selection;
 pub use data::{DataArgs, Loaded, ValidationArgs};
 pub use input::{InputArgs, file_name, read_table};
 pub use lists::{column_names, possible_names};
+pub use objective::ObjectiveArgs;
 pub use output::OutputArgs;
 pub use search::{Blanks, SearchArgs};
 pub use selection::SelectionArgs;

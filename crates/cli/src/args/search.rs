@@ -1,9 +1,10 @@
 use thumbrule::{
-    DataOptions, Direction, Floors, Metric, Missing, RulesOptions, SearchOptions, Strategy, Table,
+    DataOptions, Direction, Missing, RulesOptions, SearchOptions, Strategy, Table,
     ValidationOptions,
 };
 
 use super::lists::{column_names, word};
+use super::objective::ObjectiveArgs;
 
 /// How blanks are scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -20,36 +21,18 @@ pub struct SearchArgs {
     /// Score this typed rule on the same rows; repeatable
     #[arg(long, value_name = "TEXT", help_heading = "Evidence")]
     compare: Vec<String>,
+    /// Give the unseen figures for each level of this column, or each period of a date
+    #[arg(long, value_name = "COL", help_heading = "Evidence")]
+    by: Option<String>,
     /// Repeat the search on this many shuffles of the outcomes
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Evidence")]
     shuffles: usize,
     #[command(flatten)]
-    goal: GoalArgs,
+    objective: ObjectiveArgs,
     #[command(flatten)]
     conditions: ConditionArgs,
     #[command(flatten)]
     effort: EffortArgs,
-}
-
-#[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Objective")]
-struct GoalArgs {
-    /// f1, an F-beta such as f2, accuracy, balanced-accuracy, mcc, cost:fp=1,fn=5 (the cost of a
-    /// false alarm and of a miss) or net-benefit:0.1 (the risk threshold)
-    #[arg(long, value_name = "NAME", default_value = "f1")]
-    metric: Metric,
-    /// The least share of events to flag, from 0 to 1
-    #[arg(long, value_name = "SHARE")]
-    min_sensitivity: Option<f64>,
-    /// The least share of non-events to clear
-    #[arg(long, value_name = "SHARE")]
-    min_specificity: Option<f64>,
-    /// The least share of flagged rows that are events
-    #[arg(long, value_name = "SHARE")]
-    min_precision: Option<f64>,
-    /// The largest share of rows to flag
-    #[arg(long, value_name = "SHARE")]
-    max_flagged: Option<f64>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -108,15 +91,14 @@ impl SearchArgs {
         data: DataOptions,
         validation: ValidationOptions,
     ) -> RulesOptions {
-        let Self { goal, conditions, effort, .. } = self;
-        let GoalArgs { metric, min_sensitivity, min_specificity, min_precision, max_flagged } =
-            *goal;
+        let Self { objective, conditions, effort, .. } = self;
+        let floors = objective.floors();
         let mut search = SearchOptions {
             max_conditions: conditions.max_conditions,
             top: effort.top,
             cuts: conditions.cuts,
-            metric,
-            floors: Floors { min_sensitivity, min_specificity, min_precision, max_flagged },
+            metric: objective.metric.unwrap_or(floors.default_metric()),
+            floors,
             missing: match conditions.missing {
                 Blanks::NotMet => Missing::NotMet,
                 Blanks::Omit => Missing::Omit { min_coverage: conditions.min_coverage },
@@ -137,6 +119,7 @@ impl SearchArgs {
             strategy: effort.search,
             derive: conditions.derive.clone(),
             compare: self.compare.clone(),
+            by: self.by.clone(),
             shuffles: self.shuffles,
             time_limit: effort.time_limit,
             threads: None,

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
-use thumbrule::{EvaluateOptions, Metric, Model, Subject, evaluate};
+use thumbrule::{EvaluateOptions, Model, Subject, evaluate};
 
-use crate::args::{Blanks, DataArgs, InputArgs, Loaded, OutputArgs, ValidationArgs};
+use crate::args::{Blanks, DataArgs, InputArgs, Loaded, ObjectiveArgs, OutputArgs, ValidationArgs};
 use crate::failure::{Failure, in_file};
 
 #[derive(Debug, clap::Args)]
@@ -22,12 +22,14 @@ pub struct Args {
     rule: Option<String>,
     #[command(flatten)]
     data: DataArgs,
-    /// As for rules [default: the model's own, or f1]
-    #[arg(long, value_name = "NAME")]
-    metric: Option<Metric>,
+    /// Give the figures for each level of this column, or each period of a date
+    #[arg(long, value_name = "COL")]
+    by: Option<String>,
     /// How a typed rule scores blanks
     #[arg(long, value_name = "HOW", default_value = "not-met")]
     missing: Blanks,
+    #[command(flatten)]
+    objective: ObjectiveArgs,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -40,7 +42,7 @@ pub fn run(mut args: Args) -> Result<(), Failure> {
     files.extend(args.model.as_deref());
     args.output.check(&files)?;
     let model = args.model.as_deref().map(Model::load).transpose()?;
-    let (subject, reading) = match &model {
+    let (subject, mut reading) = match &model {
         Some(Model::Tree(_)) => {
             let problem = "evaluate scores rules; score a tree with patterns --test FILE";
             return Err(Failure::Message(problem.into()));
@@ -51,9 +53,12 @@ pub fn run(mut args: Args) -> Result<(), Failure> {
         }
         None => (Subject::Text(args.rule.as_deref().unwrap_or_default()), args.input.options()),
     };
+    reading.needed.iter_mut().for_each(|needed| needed.extend(args.by.clone()));
     let Loaded { source, table, data, .. } = args.data.load(reading, &no_folds)?;
     let omit_missing = args.missing == Blanks::Omit;
-    let options = EvaluateOptions { data, metric: args.metric, omit_missing, threads: None };
+    let (metric, floors) = (args.objective.metric, args.objective.floors());
+    let options =
+        EvaluateOptions { data, metric, floors, by: args.by, omit_missing, threads: None };
     let result = evaluate(&table, subject, &options).map_err(in_file(source.name()))?;
 
     if let Some(path) = &args.output.save {

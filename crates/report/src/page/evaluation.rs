@@ -8,7 +8,7 @@ use crate::page::frame::{Page, Tone, grouped, many, notes, section, verdict};
 use crate::page::rule::calculator::{Rates, calculator};
 use crate::page::rule::statement::claim;
 use crate::page::rule::verdicts::{self, GIVEN};
-use crate::page::rule::{charts, people, top};
+use crate::page::rule::{charts, people, strata, top};
 use crate::page::rules::events;
 use crate::words::{estimate, score};
 
@@ -56,6 +56,7 @@ fn one_event(result: &Evaluation, only: &RuleEvaluation) -> Markup {
         (top(model, result.verdict, &verdicts))
         (notes(&result.notes))
         (people::of_rule(of, [&event, &other], GIVEN, weighted))
+        (strata::of_rule(result.options.by.as_deref().unwrap_or_default(), &only.by))
         (calculator(model, rates))
         @if only.events > 0 {
             (section("The evidence", "", &curve))
@@ -86,6 +87,7 @@ fn several_classes(result: &Evaluation, list: &ClassScore) -> Markup {
         (top(model, result.verdict, &verdicts))
         (notes(&result.notes))
         (people::of_classes(list, &model.classes.labels, GIVEN, result.options.data.weight.is_some()))
+        (strata::of_list(result.options.by.as_deref().unwrap_or_default(), &result.by))
         (calculator(model, Rates { patterns: &[], rows: "training rows", weighted: false }))
         (section("Each class against the rest", "", &classes))
     }

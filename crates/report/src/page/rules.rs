@@ -1,7 +1,7 @@
 //! The page of a search for rules.
 
 use maud::{Markup, html};
-use thumbrule::results::{Change, Comparison, Outcome};
+use thumbrule::results::{Comparison, Outcome};
 use thumbrule::{Metric, RulesResult};
 
 use crate::page::frame::{Interval, Page, capitalised, grouped, intervals, many, notes, section};
@@ -9,8 +9,8 @@ use crate::page::rule::alternatives::alternatives;
 use crate::page::rule::calculator::{Rates, calculator};
 use crate::page::rule::statement::claim;
 use crate::page::rule::verdicts::{self, Rows, TEST, UNSEEN};
-use crate::page::rule::{charts, people, top};
-use crate::words::{estimate, lead, percent, score, signed, signed_estimate};
+use crate::page::rule::{charts, people, strata, top};
+use crate::words::{by_column, count, estimate, lead, percent, score, signed, signed_estimate};
 
 /// How many classes get charts of their own, which keeps the page small.
 const DETAILED_CLASSES: usize = 10;
@@ -64,10 +64,8 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
                 people::of_classes(of, &model.classes.labels, rows, weighted),
             ),
             (None, None) => {
-                let training =
-                    only.and_then(|only| only.recommended.as_ref()).map(|rule| &rule.counts);
                 let verdict = only.map_or(result.verdict, |only| only.verdict_at_best);
-                (verdict, verdicts::untested(metric, training), html! {})
+                (verdict, verdicts::untested(metric, only), html! {})
             }
         };
     let patterns = only.map_or(&[][..], |_| &model.rules[0].patterns);
@@ -75,6 +73,8 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
         (top(model, verdict, &html! { (holds) (proof) }))
         (notes(&result.notes))
         (people)
+        @if let Some(only) = only { (strata::of_rule(by_column(result), &only.by)) }
+        (strata::of_list(by_column(result), &result.by))
         (calculator(model, Rates { patterns, rows: "training rows", weighted }))
     }
 }
@@ -205,20 +205,20 @@ fn classes(metric: Metric, outcomes: &[Outcome]) -> Markup {
 fn compared(result: &RulesResult, outcome: &Outcome) -> Markup {
     let (metric, rows) = (result.options.search.metric, unseen(result));
     let one = |typed: &Comparison| {
-        let unseen = outcome.performance.as_ref().zip(typed.performance.as_ref()).zip(typed.lead);
+        let unseen = outcome.performance.as_ref().zip(typed.performance.as_ref());
         let (lines, finding) = match unseen {
-            Some(((own, other), by)) => (
+            Some((own, other)) => (
                 [("New rule", own), ("Given rule", other)]
                     .map(|(name, of)| Interval::new(name, signed_estimate(metric, &of.score))),
                 format!(
-                    "On {}, the new rule {} in {metric}{}.",
+                    "On {}, the new rule {}. It misses {} and raises {} false alarms, where \
+                     the given rule misses {} and raises {}.",
                     rows.name,
-                    lead(by),
-                    if typed.verdict == Some(Change::Unclear) {
-                        ", which could be chance"
-                    } else {
-                        ""
-                    }
+                    lead(own, typed).unwrap_or_default(),
+                    count(own.counts.fn_),
+                    count(own.counts.fp),
+                    count(other.counts.fn_),
+                    count(other.counts.fp)
                 ),
             ),
             None => (

@@ -66,8 +66,8 @@ pub fn overview(result: &SelectResult) -> Markup {
 
 fn before_and_after(result: &SelectResult, both: &BeforeAndAfter) -> Markup {
     let BeforeAndAfter { before, after, gain, .. } = both;
-    let (tone, title) = match (warning(after.verdict), both.verdict) {
-        (Some(warning), _) => (Tone::Bad, format!("{warning} than the baseline")),
+    let (tone, title) = match (warning(after.verdict, "the baseline"), both.verdict) {
+        (Some((lead, rest)), _) => (Tone::Bad, format!("{lead}{rest}")),
         (None, Change::Helped) => (Tone::Good, "Selection helped".into()),
         (None, Change::Hurt) => (Tone::Bad, "Selection hurt".into()),
         (None, Change::Unclear) => {

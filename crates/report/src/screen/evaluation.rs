@@ -2,7 +2,7 @@ use thumbrule::Evaluation;
 use thumbrule::results::RuleEvaluation;
 
 use super::figures;
-use super::layout::{fact, grid};
+use super::layout::{blocks, fact, grid};
 use crate::words::{counted, estimate};
 
 /// The screen of `evaluate`.
@@ -12,21 +12,23 @@ pub fn evaluation(result: &Evaluation) -> String {
     let title = format!("{}: {}. Predicting", result.data.name, counted(result.rows, "row"));
     let grouped = result.data.group.iter().map(|group| format!("by {group}"));
     let intervals = fact("Intervals", grouped);
+    let by = result.options.by.as_deref().unwrap_or_default();
     let Some(list) = &result.list else {
         let outcome = &result.outcomes[0];
-        return format!(
+        let screen = format!(
             "{title} {}.\n\n{}\n{}{intervals}",
             figures::event(&outcome.event, outcome.events, result.rows),
             figures::rule_block(&outcome.rule.text),
             fact("On these rows", figures::performance(metric, &outcome.performance, weight)),
         );
+        return blocks([screen, figures::by_level(by, metric, &outcome.by)]);
     };
     let line = |outcome: &RuleEvaluation| {
         let score = estimate(metric, &outcome.performance.score);
         vec![outcome.positive.clone(), outcome.events.to_string(), score]
     };
     let alone = format!("{metric} of its rule alone");
-    format!(
+    let screen = format!(
         "{title} {}.\n\n{}\n{}{intervals}\n{}",
         result.target,
         figures::list_block(&result.model),
@@ -35,5 +37,6 @@ pub fn evaluation(result: &Evaluation) -> String {
             figures::class_score(list).into_iter().chain(figures::weighted(weight))
         ),
         grid(&["Class", "Rows", &alone], result.outcomes.iter().map(line)),
-    )
+    );
+    blocks([screen, figures::list_by_level(by, &result.by)])
 }

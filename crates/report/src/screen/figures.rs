@@ -1,10 +1,12 @@
 //! The pieces that the screens of `rules` and `evaluate` share.
 
-use thumbrule::results::{ClassScore, Estimate, Performance, Verdict};
+use thumbrule::results::{ClassScore, Counts, Performance, Stratum, Verdict};
 use thumbrule::{Metric, Predicate, RulesModel};
 
 use super::layout::grid;
-use crate::words::{self, baseline, count, counted, estimate, percent, requirement};
+use crate::words::{
+    self, baseline, count, counted, estimate, percent, ratio, requirement, share, with_interval,
+};
 
 /// `disease = "yes" (138 rows, 46%)`
 pub fn event(event: &str, events: usize, rows: usize) -> String {
@@ -32,24 +34,28 @@ pub fn list_block(model: &RulesModel) -> String {
     format!("  Take the first line that holds:\n{lines}")
 }
 
-/// The score against the baseline, the four shares and the 2 × 2 counts.
+/// `found 197, missed 15, false alarms 8, rightly cleared 349`
+pub fn counts(of: &Counts) -> String {
+    let [tp, fp, fn_, tn] = [of.tp, of.fp, of.fn_, of.tn].map(count);
+    format!("found {tp}, missed {fn_}, false alarms {fp}, rightly cleared {tn}")
+}
+
+/// The score against the baseline and the floors, the shares and ratios, and the 2 × 2 counts.
 pub fn performance(metric: Metric, of: &Performance, weight: Option<&str>) -> Vec<String> {
-    let share = |name: &str, share: &Option<Estimate>| match share {
-        Some(Estimate { score, low, high }) => format!("{name} {score:.2} ({low:.2} to {high:.2})"),
-        None => format!("{name} undefined"),
-    };
-    let [tp, fp, fn_, tn] = [of.counts.tp, of.counts.fp, of.counts.fn_, of.counts.tn].map(count);
-    let baseline = baseline(metric, of.baseline, of.baseline_says_yes);
+    let shares = [of.sensitivity, of.specificity, of.precision, of.negative_predictive_value];
+    let [sensitivity, specificity, ppv, npv] = shares.map(|of| with_interval(of, share));
+    let ratios = [of.lift, of.positive_likelihood_ratio, of.negative_likelihood_ratio];
+    let [lift, yes, no] = ratios.map(|of| of.map_or("undefined".into(), |of| ratio(of.score)));
+    let flagged = percent(of.counts.flagged().unwrap_or(0.0));
+    let baseline = baseline(metric, of.baseline, of.baseline_flagged);
     let mut lines = vec![format!("{metric} {}; {baseline}", estimate(metric, &of.score))];
-    lines.extend(warning(of.verdict, "giving every row the same answer"));
+    lines.extend(warning(of.verdict, words::baseline_act(of.baseline_flagged)));
+    lines.extend(of.floors.iter().map(words::floor));
     lines.extend([
-        format!(
-            "{}, {}",
-            share("sensitivity", &of.sensitivity),
-            share("specificity", &of.specificity)
-        ),
-        format!("{}, {}", share("PPV", &of.precision), share("NPV", &of.negative_predictive_value)),
-        format!("found {tp}, missed {fn_}, false alarms {fp}, rightly cleared {tn}"),
+        format!("sensitivity {sensitivity}, specificity {specificity}"),
+        format!("PPV {ppv}, NPV {npv}"),
+        format!("flags {flagged}, lift {lift}; likelihood ratio {yes} for yes, {no} for no"),
+        counts(&of.counts),
     ]);
     lines.extend(weight.map(|weight| format!("these are sums of the weight {weight}, not rows")));
     lines.extend(coverage(of.coverage));
@@ -67,13 +73,57 @@ pub fn class_score(of: &ClassScore) -> Vec<String> {
     lines
 }
 
+/// The figures of a rule for each level of `column`.
+pub fn by_level(column: &str, metric: Metric, levels: &[Stratum<Performance>]) -> String {
+    // The score is left out where it is one of the shares.
+    let is_share = matches!(metric, Metric::Sensitivity | Metric::Specificity | Metric::Precision);
+    let (name, score) = (metric.to_string(), (!is_share).then_some(metric));
+    let line = |of: &Performance| {
+        let shares =
+            [of.sensitivity, of.specificity, of.precision].map(|of| with_interval(of, share));
+        let score = score.map(|metric| estimate(metric, &of.score));
+        [count(of.counts.tp + of.counts.fn_)].into_iter().chain(shares).chain(score).collect()
+    };
+    let mut header = vec![column, "Rows", "Events", "Sensitivity", "Specificity", "PPV"];
+    header.extend(score.map(|_| name.as_str()));
+    strata(&header, levels, line)
+}
+
+/// The figures of a list for each level of `column`.
+pub fn list_by_level(column: &str, levels: &[Stratum<ClassScore>]) -> String {
+    let line = |of: &ClassScore| {
+        vec![estimate(Metric::Accuracy, &of.accuracy), format!("{:.3}", of.baseline)]
+    };
+    strata(&[column, "Rows", "Accuracy", "Commonest class"], levels, line)
+}
+
+/// A table of the largest levels, in their own order.
+fn strata<P>(header: &[&str], levels: &[Stratum<P>], cells: impl Fn(&P) -> Vec<String>) -> String {
+    const SHOWN: usize = 40;
+    let mut shown = Vec::from_iter(0..levels.len());
+    shown.sort_by_key(|&at| std::cmp::Reverse(levels[at].rows));
+    shown.truncate(SHOWN);
+    shown.sort_unstable();
+    let line = |&at: &usize| {
+        let Stratum { level, rows, performance } = &levels[at];
+        [vec![level.clone(), rows.to_string()], cells(performance)].concat()
+    };
+    match levels.len() {
+        0 => String::new(),
+        ..=SHOWN => grid(header, shown.iter().map(line)),
+        all => {
+            format!("{}  and {} smaller ones\n", grid(header, shown.iter().map(line)), all - SHOWN)
+        }
+    }
+}
+
 /// The line below a score of classes, where rows are weighted.
 pub fn weighted(weight: Option<&str>) -> Option<String> {
     weight.map(|weight| format!("weighted by {weight}"))
 }
 
 fn warning(verdict: Verdict, baseline: &str) -> Option<String> {
-    words::warning(verdict).map(|warning| format!("{} than {baseline}", warning.to_uppercase()))
+    words::warning(verdict, baseline).map(|(lead, rest)| lead.to_uppercase() + &rest)
 }
 
 fn coverage(share: f64) -> Option<String> {

@@ -21,7 +21,7 @@ pub fn rules(result: &RulesResult) -> String {
 
 fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
     let metric = result.options.search.metric;
-    let baseline = words::baseline(metric, outcome.baseline, outcome.baseline_says_yes);
+    let baseline = words::baseline(metric, outcome.baseline, outcome.baseline_flagged);
     let search = fact("Search", search(result));
     let Some(rule) = &outcome.recommended else {
         let why = format!(
@@ -35,8 +35,10 @@ fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
         Some(unseen) => fact(unseen_label(result), figures::performance(metric, unseen, weight)),
         None => fact("In training", in_training(metric, rule, &baseline)),
     };
-    let compared =
-        outcome.compared.iter().map(|typed| fact("Compared with", comparison(metric, typed)));
+    let compared = outcome
+        .compared
+        .iter()
+        .map(|typed| fact("Compared with", comparison(metric, outcome, typed)));
     let facts = [
         evidence,
         compared.collect(),
@@ -47,6 +49,7 @@ fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
     vec![
         figures::rule_block(&rule.text),
         facts.concat(),
+        figures::by_level(words::by_column(result), metric, &outcome.by),
         sizes(result, outcome),
         alternatives(metric, outcome),
     ]
@@ -81,6 +84,7 @@ fn several_classes(result: &RulesResult) -> Vec<String> {
     vec![
         figures::list_block(&result.model),
         facts.concat(),
+        figures::list_by_level(words::by_column(result), &result.by),
         grid(&header, result.outcomes.iter().map(line)),
     ]
 }
@@ -90,8 +94,7 @@ fn unseen_label(result: &RulesResult) -> &'static str {
 }
 
 fn in_training(metric: Metric, rule: &RuleSummary, baseline: &str) -> Vec<String> {
-    let share =
-        |share: Option<f64>| share.map_or("undefined".into(), |share| format!("{share:.2}"));
+    let share = |share: Option<f64>| share.map_or("undefined".into(), words::share);
     let (sensitivity, specificity) =
         (share(rule.counts.sensitivity()), share(rule.counts.specificity()));
     vec![
@@ -103,16 +106,15 @@ fn in_training(metric: Metric, rule: &RuleSummary, baseline: &str) -> Vec<String
     ]
 }
 
-fn comparison(metric: Metric, typed: &Comparison) -> Vec<String> {
-    let verdict = match typed.performance.as_ref().zip(typed.lead) {
-        None => format!("{metric} {} on the same rows", score(metric, typed.rule.score)),
-        Some((performance, lead)) => format!(
-            "{metric} {} on the same rows; the new rule {}",
-            estimate(metric, &performance.score),
-            words::lead(lead),
-        ),
+fn comparison(metric: Metric, outcome: &Outcome, typed: &Comparison) -> Vec<String> {
+    let text = typed.rule.text.to_string();
+    let Some((own, other)) = outcome.performance.as_ref().zip(typed.performance.as_ref()) else {
+        let figure = format!("{metric} {} on the same rows", score(metric, typed.rule.score));
+        return vec![text, figure, figures::counts(&typed.rule.counts)];
     };
-    vec![typed.rule.text.to_string(), verdict]
+    let figure = format!("{metric} {} on the same rows", estimate(metric, &other.score));
+    let lead = words::lead(own, typed).map(|lead| format!("the new rule {lead}"));
+    [text, figure, figures::counts(&other.counts)].into_iter().chain(lead).collect()
 }
 
 fn shuffled(metric: Metric, outcome: &Outcome) -> Option<String> {
@@ -170,7 +172,11 @@ fn search(result: &RulesResult) -> Vec<String> {
     };
     let in_folds =
         |size| format!("the folds used the quick search beyond {}", counted(size, "condition"));
-    [proof].into_iter().chain(folds_quick_beyond.map(in_folds)).collect()
+    [proof]
+        .into_iter()
+        .chain(words::margin(result))
+        .chain(folds_quick_beyond.map(in_folds))
+        .collect()
 }
 
 fn sizes(result: &RulesResult, outcome: &Outcome) -> String {

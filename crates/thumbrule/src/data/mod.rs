@@ -10,6 +10,7 @@ mod identifiers;
 mod inputs;
 mod options;
 mod roles;
+mod strata;
 mod subjects;
 
 pub use classes::Classes;
@@ -20,3 +21,5 @@ pub(crate) use fingerprint::hash_text;
 pub use inputs::{Input, Inputs};
 pub use options::DataOptions;
 pub(crate) use options::{Goal, Target};
+pub(crate) use strata::Strata;
+pub use strata::Stratum;

@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use thumbrule_rules::{Metric, Predicate};
+use thumbrule_rules::{Floors, Metric, Predicate};
 use thumbrule_search::MAX_CONDITIONS;
 
 use crate::data::{Classes, Inputs};
@@ -19,6 +19,9 @@ pub struct RulesModel {
     pub default_shares: Vec<f64>,
     /// What the rules were chosen by.
     pub metric: Metric,
+    /// The limits that they were meant to keep.
+    #[serde(default)]
+    pub floors: Floors,
     /// Whether a row gets no answer once it reaches a rule with a blank in its columns.
     pub omit_missing: bool,
     /// The columns that the rules need.

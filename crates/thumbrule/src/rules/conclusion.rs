@@ -9,10 +9,10 @@ use super::fit::{Fit, Split};
 use super::list::List;
 use super::notes;
 use super::options::RulesOptions;
-use super::outcome::ClassFits;
+use super::outcome::{ClassFits, finished};
 use super::result::{Outcome, Proof, RulesResult, Stop};
 use crate::VERSION;
-use crate::data::{Classes, DataSummary};
+use crate::data::{Classes, DataSummary, Strata, Stratum};
 
 /// What a result needs beside the fits.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +22,7 @@ pub(super) struct Background {
     pub cohort: Cohort,
     pub summary: DataSummary,
     pub compared: Vec<Applied>,
+    pub strata: Option<Strata>,
     pub notes: Vec<Message>,
 }
 
@@ -33,15 +34,13 @@ pub(super) fn conclude(
 ) -> RulesResult {
     let Background { options, classes, cohort, summary, compared, .. } = of;
     let finals = fits.iter().filter(|fit| fit.split == Split::All);
-    let in_folds = fits.iter().filter(|fit| matches!(fit.split, Split::Fold(_)));
-    // Some folds alone would be half the evidence.
-    let folds = if in_folds.count() < folds.len() * finals.clone().count() { &[] } else { folds };
+    let folds = finished(folds, fits);
     let all = Vec::from_iter(finals.map(|fit| ClassFits::new(fit, fits, (cohort, folds), options)));
-    let outcome = |own: &ClassFits| own.outcome(classes, compared, stop);
+    let outcome = |own: &ClassFits| own.outcome(classes, compared, of.strata.as_ref(), stop);
     let outcomes: Vec<Outcome> = all.iter().map(outcome).collect();
     let entries = all.iter().map(|own| (own.fit.class, own.contest.chosen())).collect();
     let list = List::learn(entries, (cohort, classes), &cohort.rows);
-    let score = classes.event.is_none().then(|| list_score(of, folds, &all, &list)).flatten();
+    let (score, by) = list_score(of, folds, &all, &list).unzip();
     let verdict = match (&score, outcomes.as_slice()) {
         (Some(score), _) => score.verdict,
         (None, [only]) => only.verdict,
@@ -55,6 +54,7 @@ pub(super) fn conclude(
         outcomes,
         held_out: score.as_ref().map(|score| score.accuracy),
         list: score,
+        by: by.unwrap_or_default(),
         verdict,
         model: list.model((cohort, classes), &options.data, &options.search),
         folds: folds.len() / options.validation.repeats,
@@ -75,8 +75,11 @@ fn list_score(
     folds: &[Fold],
     all: &[ClassFits],
     list: &List,
-) -> Option<ClassScore> {
-    let Background { cohort, classes, .. } = of;
+) -> Option<(ClassScore, Vec<Stratum<ClassScore>>)> {
+    let Background { cohort, classes, strata, .. } = of;
+    if classes.event.is_some() || (folds.is_empty() && cohort.test_rows.is_empty()) {
+        return None;
+    }
     let in_fold = |fold: usize| {
         let entries = all.iter().map(|own| (own.fit.class, own.contest.chosen_in(fold))).collect();
         let list = List::learn(entries, (cohort, classes), &folds[fold].train);
@@ -86,7 +89,13 @@ fn list_score(
         [] => Answers::of_folds(folds, in_fold),
         test_rows => Answers::of_rows(test_rows, |row| list.answer(row)),
     };
-    (!unseen.0.is_empty()).then(|| ClassScore::new(cohort, classes.labels.len(), &unseen))
+    // On a test table no answer differs from the list's own, so nothing is widened.
+    let widening = unseen.widening(cohort, |row| cohort.class(row), |row| list.answer(row));
+    let score = |answers: &_| ClassScore::widened(cohort, classes.labels.len(), answers, widening);
+    Some((
+        score(&unseen),
+        strata.iter().flat_map(|strata| strata.figures(&unseen, score)).collect(),
+    ))
 }
 
 /// A note on the classes whose rule is left out, or decides none of the training rows.

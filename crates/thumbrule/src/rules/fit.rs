@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use thumbrule_rules::{Counts, Derived, Predicate};
+use thumbrule_rules::{Counts, Derived, Floors, Metric, Predicate};
 use thumbrule_search::{
     Found, Plan, Problem, ScoredRule, Search, SearchOptions, Shard, SizeRules, best_derived,
 };
@@ -14,6 +14,10 @@ use super::leaks;
 use super::options::RulesOptions;
 use crate::data::Dataset;
 use crate::error::Result;
+
+/// The best precision is that of a few pure rows, and does not last. So a rule must also find this
+/// share of the most events that any rule finds within the same limits.
+const LEAST_YIELD: f64 = 0.75;
 
 /// The rows and outcomes that one search learns from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -39,6 +43,9 @@ impl Split {
 pub(super) struct Fit {
     pub split: Split,
     pub class: usize,
+    /// Which of the training floors it kept, and those floors.
+    pub margin: usize,
+    pub floors: Floors,
     /// The user's derived columns, and those found on this split's rows.
     pub derived: Vec<Derived>,
     pub found: Found,
@@ -85,13 +92,54 @@ pub(super) struct Lesson<'a> {
     pub rows: &'a [u32],
     pub columns: Vec<usize>,
     pub events: Vec<bool>,
+    /// Whether folds are there to choose a margin for the floors.
+    pub is_validated: bool,
 }
 
 impl Lesson<'_> {
-    /// The quick search, with a plan to prove the sizes that fit `budget` core-seconds.
-    pub fn quick(&self, own: &[Derived], budget: f64, monitor: &dyn Monitor) -> Result<Fit> {
+    /// The quick search at each margin, with a plan to prove the sizes that fit `budget`
+    /// core-seconds. The final fit proves one margin only, and a fold shares its budget.
+    pub fn quick(&self, own: &[Derived], budget: f64, monitor: &dyn Monitor) -> Result<Vec<Fit>> {
         let derived = [own, &self.automatic_columns(own, monitor)].concat();
-        let search = self.prepare(&derived)?;
+        let (asked, metric) = (self.options.question(self.class), self.options.search.metric);
+        let mut margins = vec![asked.floors];
+        if self.is_validated {
+            margins = asked.training_floors(&self.dataset.cohort, self.rows);
+        }
+        if self.is_validated
+            && metric == Metric::Precision
+            && asked.floors.min_sensitivity.is_none()
+        {
+            let search = self.prepare(&derived, Metric::Sensitivity)?;
+            for floors in &mut margins {
+                let found = search.with_floors(*floors).run(Plan::QUICK, None, monitor);
+                let best = found.sizes.iter().filter_map(|list| list.rules.first());
+                let most = best.map(|rule| rule.score).reduce(f64::max);
+                floors.min_sensitivity = most.map(|most| (LEAST_YIELD * most * 1e3).floor() / 1e3);
+            }
+        }
+        let search = self.prepare(&derived, metric)?;
+        let budget = if self.split == Split::All { budget } else { budget / margins.len() as f64 };
+        let mut fits: Vec<Fit> = Vec::new();
+        for (margin, floors) in margins.into_iter().enumerate() {
+            let fit = match fits.last().filter(|last| last.floors == floors) {
+                Some(same) => same.clone(),
+                None => {
+                    self.quick_at((&search.with_floors(floors), floors), &derived, budget, monitor)?
+                }
+            };
+            fits.push(Fit { margin, ..fit });
+        }
+        Ok(fits)
+    }
+
+    fn quick_at(
+        &self,
+        (search, floors): (&Search, Floors),
+        derived: &[Derived],
+        budget: f64,
+        monitor: &dyn Monitor,
+    ) -> Result<Fit> {
         let found = search.run(Plan::QUICK, None, monitor);
         let each: Vec<f64> = found.sizes.iter().map(|list| search.exact_seconds(list)).collect();
         let seconds = |up_to: usize| each[..up_to].iter().sum::<f64>();
@@ -108,15 +156,27 @@ impl Lesson<'_> {
                 leaks: leaks::near_copies(self.dataset, &self.columns, &self.events, &singles),
             };
         }
-        let (split, class, best) = (self.split, self.class, self.best(&found, &derived)?);
+        let (split, class, best) = (self.split, self.class, self.best(&found, derived)?);
         let proof_seconds = is_open.then(|| seconds(exact_up_to));
-        Ok(Fit { split, class, derived, found, best, proof_seconds, exact_up_to, scope })
+        Ok(Fit {
+            split,
+            class,
+            margin: 0,
+            floors,
+            derived: derived.to_vec(),
+            found,
+            best,
+            proof_seconds,
+            exact_up_to,
+            scope,
+        })
     }
 
     /// The proof that `fit` plans, or one shard of it.
     pub fn prove(&self, fit: &mut Fit, shard: Option<Shard>, monitor: &dyn Monitor) -> Result<()> {
         let plan = Plan { exact_up_to: fit.exact_up_to, shard };
-        fit.found = self.prepare(&fit.derived)?.run(plan, Some(&fit.found), monitor);
+        let search = self.prepare(&fit.derived, self.options.search.metric)?;
+        fit.found = search.with_floors(fit.floors).run(plan, Some(&fit.found), monitor);
         fit.best = self.best(&fit.found, &fit.derived)?;
         Ok(())
     }
@@ -161,9 +221,10 @@ impl Lesson<'_> {
         found
     }
 
-    fn prepare(&self, derived: &[Derived]) -> Result<Search> {
+    fn prepare(&self, derived: &[Derived], metric: Metric) -> Result<Search> {
         let problem = self.problem();
-        let mut options = self.split.search_options(&self.options.search);
+        let mut options =
+            SearchOptions { metric, ..self.split.search_options(&self.options.search) };
         let (mut table, mut columns) = (problem.table.clone(), self.columns.clone());
         for column in derived {
             let sources = column.expression.columns().into_iter().map(str::to_owned).collect();

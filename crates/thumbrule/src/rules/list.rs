@@ -104,6 +104,7 @@ impl<'a> List<'a> {
             default: classes.labels[self.default].clone(),
             default_shares: shares(self.steps.len()),
             metric: search.metric,
+            floors: search.floors,
             omit_missing: search.missing != Missing::NotMet,
             inputs: Inputs::new(self.steps.iter().flat_map(|(_, of)| of.inputs.clone()), data),
         }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use thumbrule_rules::Counts;
 use thumbrule_search::{Missing, SearchOptions};
 use thumbrule_table::{Message, Setting, advice, listed, message};
 
@@ -33,9 +32,6 @@ listed(&leaks.iter().collect::<Vec<_>>()), advice!(" with {}", Setting::Drop)
         }
         if let Some(reason) = &outcome.reason {
             notes.push(message!("No rule for {event}: {reason}."));
-        } else if let Some(unseen) = &outcome.performance {
-            notes.extend(missed_floors(&result.options.search, &unseen.counts).map(
-|miss| message!("On unseen rows the rule for {event} has {miss}: limits bind on training rows only.")));
         }
     }
     notes.extend(unproven(result));
@@ -77,21 +73,6 @@ pub(super) fn why_no_rule(
     } else {
         format!("{none} meets {} and beats a constant answer that does", limits.join(" and "))
     }
-}
-
-fn missed_floors(search: &SearchOptions, counts: &Counts) -> impl Iterator<Item = String> {
-    let floors = search.floors;
-    let limits = [
-        ("sensitivity", counts.sensitivity(), floors.min_sensitivity, "below"),
-        ("specificity", counts.specificity(), floors.min_specificity, "below"),
-        ("precision", counts.precision(), floors.min_precision, "below"),
-        ("a flagged share of", counts.flagged(), floors.max_flagged, "above"),
-    ];
-    limits.into_iter().filter_map(|(name, value, limit, side)| {
-        let (value, limit) = (value?, limit?);
-        let misses = if side == "below" { value < limit } else { value > limit };
-        misses.then(|| format!("{name} {value:.3}, {side} the {limit} asked for"))
-    })
 }
 
 fn unproven(result: &RulesResult) -> Option<Message> {

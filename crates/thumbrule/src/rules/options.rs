@@ -35,6 +35,8 @@ pub struct RulesOptions {
     pub derive: Vec<String>,
     /// Typed rules to score on the same rows.
     pub compare: Vec<String>,
+    /// A column for each of whose levels, ranges or periods the unseen figures are given.
+    pub by: Option<String>,
     /// How many times to repeat the search on shuffled outcomes.
     pub shuffles: usize,
     /// Seconds after which the best so far is returned.
@@ -70,7 +72,7 @@ impl RulesOptions {
     }
 
     pub(super) fn question(&self, event: usize) -> Question {
-        Question { event, metric: self.search.metric }
+        Question { event, metric: self.search.metric, floors: self.search.floors }
     }
 
     pub(super) fn derives_automatically(&self) -> bool {

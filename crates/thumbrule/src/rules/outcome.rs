@@ -1,9 +1,9 @@
 //! Turns the fits of one class into its part of the result.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use thumbrule_evidence::{
-    Answers, Candidate, Change, Cohort, Contest, Fold, Question, Shuffled, Verdict,
+    Candidate, Cohort, Contest, Fold, Offer, Place, Question, Shuffled, Unseen, Verdict,
 };
 use thumbrule_search::{ScoredRule, SizeRules};
 
@@ -14,12 +14,44 @@ use super::options::RulesOptions;
 use super::result::{
     Comparison, Outcome, Recurrence, RuleSummary, SearchSummary, SizeResult, Stop,
 };
-use crate::data::Classes;
+use crate::data::{Classes, Strata};
 
 /// How many alternatives are named.
 const ALTERNATIVES: usize = 3;
 /// How far below the best an alternative may score, as a share of the best's lead on the baseline.
 const NEARLY: f64 = 0.1;
+
+/// The folds, if all were fitted. Some alone would be half the evidence.
+pub(super) fn finished<'a>(folds: &'a [Fold], fits: &[Fit]) -> &'a [Fold] {
+    let first = |of: &&Fit| of.margin == 0 && matches!(of.split, Split::Fold(_));
+    let classes = BTreeSet::from_iter(fits.iter().map(|fit| fit.class));
+    if fits.iter().filter(first).count() < folds.len() * classes.len() { &[] } else { folds }
+}
+
+/// Keeps, of each class's final fits, the one whose margin the folds choose.
+pub(super) fn settle_margins(
+    mut fits: Vec<Fit>,
+    (cohort, folds): (&Cohort, &[Fold]),
+    options: &RulesOptions,
+) -> Vec<Fit> {
+    let with_margins = fits.iter().filter(|fit| fit.split == Split::All && fit.margin == 1);
+    let margin = |fit: &Fit| {
+        let own = ClassFits::new(fit, &fits, (cohort, finished(folds, &fits)), options);
+        (fit.class, own.contest.place().map_or(0, |place| place.margin))
+    };
+    let margins = BTreeMap::from_iter(with_margins.map(margin));
+    fits.retain(|fit| {
+        fit.split != Split::All || margins.get(&fit.class).is_none_or(|&of| of == fit.margin)
+    });
+    fits
+}
+
+/// The best rules of one split's fits, by margin.
+fn offer<'a>(fits: &[&'a Fit]) -> Offer<'a, Applied> {
+    let best =
+        |margin| fits.iter().find(|fit| fit.margin == margin).map_or(&[][..], |fit| &fit.best);
+    (0..fits.last().map_or(0, |fit| fit.margin + 1)).map(best).collect()
+}
 
 /// One class's fits, with the sizes chosen.
 pub(super) struct ClassFits<'a> {
@@ -28,6 +60,7 @@ pub(super) struct ClassFits<'a> {
     cohort: &'a Cohort,
     options: &'a RulesOptions,
     asked: Question,
+    /// One for each fold, at the margin of the final fit.
     fold_fits: Vec<&'a Fit>,
     shuffle_fits: Vec<&'a Fit>,
 }
@@ -40,31 +73,48 @@ impl<'a> ClassFits<'a> {
         (cohort, folds): (&'a Cohort, &'a [Fold]),
         options: &'a RulesOptions,
     ) -> Self {
-        let others =
-            fits.iter().filter(|other| other.class == fit.class && other.split != Split::All);
-        let (mut fold_fits, shuffle_fits): (Vec<&Fit>, _) =
-            others.partition(|other| matches!(other.split, Split::Fold(_)));
-        fold_fits.truncate(folds.len());
-        let (asked, in_folds) =
-            (options.question(fit.class), fold_fits.iter().map(|of| &of.best[..]));
-        let contest = Contest::new((cohort, folds), asked, &fit.best, in_folds);
+        let of = |wanted: fn(Split) -> bool| {
+            Vec::from_iter(
+                fits.iter().filter(|other| other.class == fit.class && wanted(other.split)),
+            )
+        };
+        let mut fold_fits =
+            if folds.is_empty() { Vec::new() } else { of(|split| matches!(split, Split::Fold(_))) };
+        let in_folds = fold_fits.chunk_by(|a, b| a.split == b.split).map(offer);
+        let (asked, all) = (options.question(fit.class), offer(&of(|split| split == Split::All)));
+        let contest = Contest::new((cohort, folds), asked, all, in_folds);
+        fold_fits.retain(|other| other.margin == fit.margin);
+        let shuffle_fits = of(|split| matches!(split, Split::Shuffle(_)));
         Self { fit, contest, cohort, options, asked, fold_fits, shuffle_fits }
     }
 
-    pub fn outcome(&self, classes: &Classes, typed: &[Applied], stop: Option<Stop>) -> Outcome {
-        let Self { fit, contest, options, asked, .. } = self;
+    pub fn outcome(
+        &self,
+        classes: &Classes,
+        typed: &[Applied],
+        strata: Option<&Strata>,
+        stop: Option<Stop>,
+    ) -> Outcome {
+        let Self { fit, contest, cohort, options, asked, .. } = self;
         let sizes: Vec<SizeResult> = fit.found.sizes.iter().map(|list| self.size(list)).collect();
-        let best = contest.place().map_or(&[][..], |place| &sizes[place].rules);
-        let unseen = contest.unseen_answers();
-        let performance = unseen.as_ref().map(|answers| contest.headline(answers));
-        let baseline = asked.metric.score(&contest.constant());
+        let best = contest.place().map_or(&[][..], |place| &sizes[place.step].rules);
+        let unseen = contest.unseen();
+        let performance = unseen.as_ref().map(|of| asked.widened(cohort, &of.answers, of.widening));
+        let by = strata.zip(unseen.as_ref()).map(|(strata, of)| {
+            strata.figures(&of.answers, |part| asked.widened(cohort, part, of.widening))
+        });
+        let everyone = asked.counts(cohort, &cohort.rows, |_| Some(true));
+        let (baseline, baseline_flagged) =
+            (asked.baseline(&everyone), asked.baseline_rate(&everyone));
         let (proven, conditions) = (sizes.iter().all(|list| list.proven), fit.scope.conditions);
         Outcome {
             positive: classes.labels[fit.class].clone(),
             event: classes.describe(options.data.target.as_deref().unwrap_or_default(), fit.class),
             events: self.cohort.rows_of(fit.class),
             baseline,
-            baseline_says_yes: asked.metric.prefers_yes(&contest.constant()),
+            baseline_flagged,
+            baseline_says_yes: baseline_flagged == 1.0,
+            by: by.unwrap_or_default(),
             proven,
             conditions,
             recommended: best.first().cloned(),
@@ -87,13 +137,14 @@ impl<'a> ClassFits<'a> {
         let summary = |of: &ScoredRule| {
             RuleSummary::new(self.fit.predicate(of), of.score, of.counts, of.coverage)
         };
-        let splits = self.contest.splits_at(list.size - 1);
+        let place = Place { margin: self.fit.margin, step: list.size - 1 };
+        let splits = self.contest.splits_at(place);
         let gaps = splits.iter().map(|of| ((of.training - of.held_out) / of.training).abs());
         let gaps: Vec<f64> = gaps.filter(|gap| gap.is_finite()).collect();
         SizeResult {
             size: list.size,
             proven: list.proven,
-            held_out: self.contest.held_out_at(list.size - 1).map(|unseen| unseen.score),
+            held_out: self.contest.held_out_at(place).map(|unseen| unseen.score),
             stability: (!gaps.is_empty()).then(|| gaps.iter().sum::<f64>() / gaps.len() as f64),
             splits,
             rules: list.rules.iter().map(summary).collect(),
@@ -125,15 +176,16 @@ impl<'a> ClassFits<'a> {
         is_whole.then(|| Shuffled::new(best(real), shuffles.iter().map(best).collect()))
     }
 
-    fn compared(&self, typed: &Applied, unseen: Option<&Answers<Option<bool>>>) -> Comparison {
+    fn compared(&self, typed: &Applied, unseen: Option<&Unseen>) -> Comparison {
         let Self { cohort, asked, .. } = *self;
-        let instead = |own: &Answers<Option<bool>>| own.map(|row, own| own.and(typed.answer(row)));
-        let lead = unseen.map(|own| asked.lead(cohort, own, |row| typed.answer(row) == Some(true)));
+        let instead = |own: &Unseen| own.answers.map(|row, own| own.and(typed.answer(row)));
+        let says_yes = |row| typed.answer(row) == Some(true);
+        let lead = unseen.map(|own| asked.lead(cohort, &own.answers, says_yes, own.widening));
         Comparison {
             rule: typed.summary(asked, 1.0),
             performance: unseen.map(|own| asked.performance(cohort, &instead(own))),
-            verdict: lead.map(Change::from),
-            lead,
+            lead: lead.map(|lead| lead.by),
+            verdict: lead.map(|lead| lead.verdict),
         }
     }
 
@@ -142,6 +194,7 @@ impl<'a> ClassFits<'a> {
         let in_folds = self.fold_fits.iter().map(|fit| fit.proven_up_to());
         SearchSummary {
             proven_up_to,
+            training_floors: self.fit.floors,
             rules_proven: scope.rule_counts[..proven_up_to].iter().fold(0.0, |sum, of| sum + of),
             rules: scope.rule_counts.iter().sum(),
             folds_proven_up_to: in_folds.min(),

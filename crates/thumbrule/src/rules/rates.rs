@@ -11,10 +11,10 @@ use crate::model::AnswerPattern;
 /// How many typical rows' worth of pull a rate gets towards that of a wider set of rows.
 const SMOOTHING: f64 = 2.0;
 
-/// The weight of the smoothing: that of a few rows, however small the weights are.
+/// The weight of the smoothing: that of a few rows, whatever the scale of the weights.
 pub(super) fn pull(cohort: &Cohort) -> f64 {
     let total: f64 = cohort.rows.iter().map(|&row| cohort.weight(row)).sum();
-    SMOOTHING * (total / cohort.rows.len() as f64).min(1.0)
+    SMOOTHING * total / cohort.rows.len() as f64
 }
 
 /// Shares that are never 0 or 1, and that favour `answer` where no row tells.

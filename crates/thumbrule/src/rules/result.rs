@@ -2,11 +2,11 @@ use serde::{Deserialize, Serialize};
 use thumbrule_evidence::{
     Change, ClassScore, Estimate, Performance, Shuffled, SplitScore, Verdict,
 };
-use thumbrule_rules::{Counts, Predicate};
+use thumbrule_rules::{Counts, Floors, Predicate};
 use thumbrule_table::Message;
 
 use super::options::RulesOptions;
-use crate::data::DataSummary;
+use crate::data::{DataSummary, Stratum};
 use crate::model::RulesModel;
 
 /// The rules of a table, and the evidence for them. It holds no row of the table.
@@ -24,6 +24,8 @@ pub struct RulesResult {
     pub held_out: Option<Estimate>,
     /// The same in full.
     pub list: Option<ClassScore>,
+    /// The same for each level of `options.by`, or each period of the folds' time.
+    pub by: Vec<Stratum<ClassScore>>,
     /// What the figures on unseen rows amount to: the one event's, or the list's.
     pub verdict: Verdict,
     /// What the searches proved, taken together.
@@ -53,9 +55,12 @@ pub struct Outcome {
     pub event: String,
     /// How many of the rows learned from are events.
     pub events: usize,
-    /// The better score of "always yes" and "always no" on those rows.
+    /// The best score on those rows of flagging at random within the floors: without any, the
+    /// better of "always yes" and "always no".
     pub baseline: f64,
-    /// Whether that is "always yes".
+    /// The share of rows that it flags.
+    pub baseline_flagged: f64,
+    /// Whether that is all of them.
     pub baseline_says_yes: bool,
     /// Whether the list of every size is exactly what trying every rule gives.
     pub proven: bool,
@@ -70,6 +75,8 @@ pub struct Outcome {
     pub held_out: Option<Estimate>,
     /// The same in full.
     pub performance: Option<Performance>,
+    /// The same for each level of `options.by`, or each period of the folds' time.
+    pub by: Vec<Stratum<Performance>>,
     /// What that amounts to.
     pub verdict: Verdict,
     /// The best that the training rows, which flatter, allow to be said of the rule.
@@ -150,7 +157,7 @@ pub struct Comparison {
     pub performance: Option<Performance>,
     /// The new rule's score less the typed rule's, on those rows.
     pub lead: Option<Estimate>,
-    /// What that says of changing to the new rule.
+    /// What that says of changing to the new rule. One that misses a floor does not lead.
     pub verdict: Option<Change>,
 }
 
@@ -159,6 +166,9 @@ pub struct Comparison {
 pub struct SearchSummary {
     /// Sizes up to this are proven in the final fit; larger ones are from the quick search.
     pub proven_up_to: usize,
+    /// The floors that the final fit kept on its training rows: those asked for, with the margin
+    /// that the folds chose.
+    pub training_floors: Floors,
     /// The number of rules that the proof covers.
     pub rules_proven: f64,
     /// The number of rules of all sizes.

@@ -129,7 +129,8 @@ impl Work {
 
 /// The best rule of a size is the best of the shard that found it, which has its answers.
 fn merged(parts: &[&Fit], background: &Background) -> Fit {
-    let options = parts[0].split.search_options(&background.options.search);
+    let mut options = parts[0].split.search_options(&background.options.search);
+    options.floors = parts[0].floors;
     let found = Found::merge(parts.iter().map(|part| part.found.clone()).collect(), &options);
     let best = |at: usize| {
         let winner = &found.sizes[at].rules.first()?.rule;
@@ -154,6 +155,7 @@ fn is_sound(of: &Background, fits: &[Fit]) -> bool {
     let finals = fits.iter().filter(|fit| fit.split == Split::All).map(|fit| fit.class);
     of.classes.is_sound()
         && of.cohort.is_sound(of.classes.labels.len())
+        && of.strata.as_ref().is_none_or(|strata| strata.is_sound(&of.cohort))
         && finals.eq(of.classes.with_rules())
         && applied.all(|rule| rule.rows() == of.cohort.classes.len())
 }

@@ -14,9 +14,10 @@ use super::applied::Applied;
 use super::conclusion::{Background, conclude};
 use super::fit::{Fit, Lesson, Split};
 use super::options::{RulesOptions, Strategy};
+use super::outcome::settle_margins;
 use super::progress::Watch;
 use super::result::{RulesResult, Stop};
-use crate::data::{Dataset, Goal};
+use crate::data::{Dataset, Goal, Strata};
 use crate::error::{Error, Result};
 use crate::model::{absent_labels, typed_rule};
 use crate::pool::with_threads;
@@ -89,9 +90,29 @@ impl Study {
                 Missing::NotMet,
             )?);
         }
+        let strata = match (&options.by, &options.data.time) {
+            (Some(by), _) => Some(Strata::of_column(table, &dataset.table, by)?),
+            (None, Some(time)) if test.is_none() => Some(Strata::of_folds(table, time, &folds)?),
+            (None, _) => None,
+        };
+        if options.by.is_some() && folds.is_empty() && test.is_none() {
+            let problem = message!(
+                "{} needs unseen rows, so leave out {}",
+                Setting::By,
+                Setting::Folds.to_bare(0)
+            );
+            return Err(Error::Options(problem));
+        }
         let Dataset { cohort, summary, notes, .. } = dataset.clone();
-        let background =
-            Background { options: options.clone(), classes, cohort, summary, compared, notes };
+        let background = Background {
+            options: options.clone(),
+            classes,
+            cohort,
+            summary,
+            compared,
+            strata,
+            notes,
+        };
         Ok(Self { dataset, folds, background, derived, shortlists: Vec::new(), started: None })
     }
 
@@ -144,9 +165,11 @@ impl Study {
         with_threads(self.background.options.threads, || {
             // One batch at a time bounds how many prepared searches are in memory.
             for batch in jobs.chunks(rayon::current_num_threads()) {
-                fits.extend(batch.par_iter().filter_map(quick).collect::<Result<Vec<_>>>()?);
+                let done: Result<Vec<_>> = batch.par_iter().filter_map(quick).collect();
+                fits.extend(done?.into_iter().flatten());
             }
-            Ok((fits, watch.stop()))
+            let (cohort, options) = (&self.dataset.cohort, &self.background.options);
+            Ok((settle_margins(fits, (cohort, &self.folds), options), watch.stop()))
         })
     }
 
@@ -204,7 +227,17 @@ impl Study {
             columns.retain(|at| shortlist.contains(at) || is_required(*at));
         }
         let events = self.classes(split).iter().map(|&of| of as usize == class).collect();
-        Lesson { dataset, options, split, class, rows: self.rows(split), columns, events }
+        let is_validated = !self.folds.is_empty() && !matches!(split, Split::Shuffle(_));
+        Lesson {
+            dataset,
+            options,
+            split,
+            class,
+            rows: self.rows(split),
+            columns,
+            events,
+            is_validated,
+        }
     }
 
     /// The core-seconds that one fit of `split` may plan to spend on proofs.

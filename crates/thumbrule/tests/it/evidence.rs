@@ -4,8 +4,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use thumbrule::results::{Outcome, Stop};
 use thumbrule::{
-    EvaluateOptions, Metric, Missing, Monitor, RulesOptions, Silent, Subject, Table, evaluate,
-    find_rules,
+    EvaluateOptions, Metric, Missing, Monitor, Silent, Subject, Table, evaluate, find_rules,
 };
 
 use crate::tables::*;
@@ -123,25 +122,6 @@ fn derived_columns_are_found_and_their_rules_stand_alone() {
         &refusal(&table, |options| options.derive = vec!["a * y".into()]),
         "uses the target",
     );
-}
-
-#[test]
-fn floors_that_fail_are_reported() {
-    let table = clinic(300, 0.3, 3);
-    let impossible = fit(&table, |options| {
-        options.search.floors.min_sensitivity = Some(0.99);
-        options.search.floors.min_specificity = Some(0.99);
-    });
-    assert_eq!(impossible.outcomes[0].recommended, None);
-    assert_says(&said(&impossible.notes), "no rule meets the floors");
-    let is_missed = |&seed: &u64| {
-        let floor = |options: &mut RulesOptions| options.search.floors.min_sensitivity = Some(0.9);
-        let result = fit(&clinic(100, 0.3, seed), floor);
-        let unseen = result.outcomes[0].performance.as_ref().unwrap().sensitivity.unwrap().score;
-        assert_eq!(said(&result.notes).contains("below the 0.9 asked for"), unseen < 0.9);
-        unseen < 0.9
-    };
-    assert!((0..4).filter(is_missed).count() > 0);
 }
 
 #[test]

@@ -3,10 +3,12 @@
 mod answers;
 mod classes;
 mod evidence;
+mod floors;
 mod leaks;
 mod model;
 mod patterns;
 mod roles;
 mod shards;
+mod strata;
 mod tables;
 mod text;

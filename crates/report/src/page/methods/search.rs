@@ -4,7 +4,7 @@ use thumbrule::results::ProofStatus;
 use thumbrule::{Missing, RulesResult, ValidationOptions};
 
 use super::data::{blanks, metric, names, validation};
-use crate::words::{counted, in_words};
+use crate::words::{counted, in_words, margin};
 
 fn limits(result: &RulesResult) -> Option<String> {
     let search = &result.options.search;
@@ -31,7 +31,7 @@ fn limits(result: &RulesResult) -> Option<String> {
         (!directed.is_empty()).then(|| format!("a fixed direction for {}", names(&directed))),
     );
     limits.extend(search.budget.map(|budget| format!("a measuring cost of at most {budget}")));
-    (!limits.is_empty()).then(|| format!("On the training rows we required {}.", limits.join("; ")))
+    (!limits.is_empty()).then(|| format!("We required {}.", limits.join("; ")))
 }
 
 pub fn search(result: &RulesResult) -> Vec<String> {
@@ -55,6 +55,9 @@ pub fn search(result: &RulesResult) -> Vec<String> {
         (!derived.is_empty()).then(|| format!("Derived columns were {}.", names(&derived))),
     );
     text.extend(limits(result));
+    text.extend(
+        margin(result).map(|margin| format!("The rule was {margin}; the folds chose that margin.")),
+    );
     text.push(blanks(result.model.omit_missing));
     text.push(match (result.proof.status, result.proof.up_to) {
         (ProofStatus::NothingToTry, _) => {

@@ -5,7 +5,7 @@ use thumbrule::Metric;
 use thumbrule::results::{Comparison, Counts, Outcome, Performance, Shuffled, SizeResult};
 
 use super::alternatives::RULES_OF_A_SIZE;
-use super::verdicts::{Rows, constant_answer};
+use super::verdicts::{Rows, baseline_name};
 use crate::page::chart::{Axis, Chart};
 use crate::page::frame::{bar, capitalised, figure};
 use crate::words::{counted, percent, score, signed};
@@ -34,7 +34,7 @@ pub fn by_size(metric: Metric, outcome: &Outcome) -> Markup {
     if let Some(rule) = &outcome.recommended {
         chart.bars("chosen", "Recommended", 0.5, &[((rule.size - 1) as f64, chart.y.ends().1)]);
     }
-    chart.level("baseline", constant_answer(outcome.baseline_says_yes), baseline);
+    chart.level("baseline", &baseline_name(outcome.baseline_flagged), baseline);
     chart.line("training", "", training.clone());
     chart.dots("training", "Training", training);
     ranges.into_iter().for_each(|range| chart.line("main thin", "", range));
@@ -121,8 +121,8 @@ pub fn decision_curve(of: &Performance, compared: &[Comparison], rows: Rows) -> 
         thresholds
             .map(move |threshold| (threshold, Metric::NetBenefit { threshold }.score(&counts)))
     };
-    chart.level("ink thin", constant_answer(false), 0.0);
-    chart.line("baseline", constant_answer(true), curve(of.counts.always(true)));
+    chart.level("ink thin", &baseline_name(0.0), 0.0);
+    chart.line("baseline", &baseline_name(1.0), curve(of.counts.always(true)));
     for (at, typed) in compared.iter().filter_map(|typed| typed.performance.as_ref()).enumerate() {
         chart.line("compared", if at == 0 { "Compared" } else { "" }, curve(typed.counts));
     }

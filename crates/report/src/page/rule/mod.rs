@@ -5,6 +5,7 @@ pub mod calculator;
 pub mod charts;
 pub mod people;
 pub mod statement;
+pub mod strata;
 pub mod verdicts;
 
 use maud::{Markup, html};
@@ -15,12 +16,19 @@ use crate::words::warning;
 
 /// The top of a page: the rule beside its verdicts, under a warning if it is of no use.
 pub fn top(model: &RulesModel, verdict: Verdict, verdicts: &Markup) -> Markup {
-    let warning = warning(verdict);
+    let warning = warning(
+        verdict,
+        if model.floors == Default::default() {
+            "giving everyone the same answer"
+        } else {
+            "flagging at random"
+        },
+    );
     let is_slight = verdict == Verdict::BarelyBetter;
     let advice = if is_slight { "This rule adds little." } else { "Do not rely on this rule." };
     html! {
-        @if let Some(warning) = warning {
-            p.alarm { b { (advice) } " " (warning) " than giving everyone the same answer." }
+        @if let Some((lead, rest)) = &warning {
+            p.alarm { b { (advice) } " " (lead) (rest) "." }
         }
         .top.weak[warning.is_some()] {
             (statement::statement(model))

@@ -5,7 +5,7 @@ use thumbrule::results::{ClassScore, Counts, Estimate, Performance};
 
 use super::verdicts::Rows;
 use crate::page::frame::{Interval, grouped, intervals, section};
-use crate::words::{count, percent};
+use crate::words::{count, percent, ratio, with_interval};
 
 /// Rarer events than this are shown among 1,000 people.
 const RARE: f64 = 0.03;
@@ -107,6 +107,7 @@ pub fn of_rule(of: &Performance, [event, other]: [&str; 2], rows: Rows, weighted
         &crowds,
         &html! {
             (shares(of))
+            (ratios(of))
             table.counts {
                 thead { tr {
                     th { (unit(weighted)) }
@@ -125,6 +126,17 @@ fn unit(weighted: bool) -> &'static str {
     if weighted { "Weighted rows" } else { "Rows" }
 }
 
+fn ratios(of: &Performance) -> Markup {
+    let [lift, yes, no] = [of.lift, of.positive_likelihood_ratio, of.negative_likelihood_ratio]
+        .map(|of| with_interval(of, ratio));
+    html! {
+        p.small {
+            "Flags " (with_interval(of.flagged, percent)) ", with a lift of " (lift)
+            ". The likelihood ratio is " (yes) " for a flag and " (no) " for a clearance."
+        }
+    }
+}
+
 fn shares(of: &Performance) -> Markup {
     let shares = [
         ("Sensitivity", "events that are flagged", of.sensitivity),
@@ -134,10 +146,8 @@ fn shares(of: &Performance) -> Markup {
     ];
     let line = |(name, meaning, share): (&str, &str, Option<Estimate>)| {
         let estimate = share?;
-        let (score, low, high) =
-            (percent(estimate.score), 100.0 * estimate.low, 100.0 * estimate.high);
-        let decimals = usize::from(score.contains('.'));
-        let text = format!("{score} ({low:.decimals$}–{high:.decimals$})");
+        let [low, high] = [estimate.low, estimate.high].map(|end| percent(end).replace('%', ""));
+        let text = format!("{} ({low}–{high})", percent(estimate.score));
         let name = html! { b { (name) } small { (meaning) } };
         Some(Interval { name, estimate, text, is_reference: false })
     };

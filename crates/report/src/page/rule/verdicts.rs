@@ -1,12 +1,12 @@
 //! The two questions about a rule: is it the best, and does it hold?
 
 use maud::{Markup, html};
-use thumbrule::results::{ClassScore, Counts, Estimate, Performance, ProofStatus, Verdict};
+use thumbrule::results::{ClassScore, Estimate, Outcome, Performance, ProofStatus, Verdict};
 use thumbrule::{Metric, RulesResult};
 
 use crate::page::frame::{Interval, Tone, capitalised, intervals, many, verdict};
 use crate::words::{
-    counted, estimate, in_words, is_cost, percent, signed, signed_estimate, warning,
+    counted, estimate, floor, in_words, is_cost, percent, signed, signed_estimate, warning,
 };
 
 /// The rows that answers were scored on.
@@ -71,9 +71,9 @@ pub fn proof(result: &RulesResult, shortlist: Option<usize>) -> Markup {
     )
 }
 
-/// `training` is the 2 × 2 table of a lone rule.
-pub fn untested(metric: Metric, training: Option<&Counts>) -> Markup {
-    let line = |name, score| Interval::reference(name, signed(metric, score));
+/// `training` is the outcome of a lone rule.
+pub fn untested(metric: Metric, training: Option<&Outcome>) -> Markup {
+    let line = |name: &str, score| Interval::reference(name, signed(metric, score));
     verdict(
         Tone::Doubtful,
         "Not tested on unseen rows",
@@ -82,17 +82,21 @@ pub fn untested(metric: Metric, training: Option<&Counts>) -> Markup {
                 "Every figure here is from the training rows. The best of many rules looks good "
                 "even on pure noise, so its " (metric) " is not evidence."
             }
-            @if let Some(counts) = training {
-                @let constant = constant_answer(metric.prefers_yes(counts));
-                @let baseline = line(constant, metric.baseline(counts));
-                (intervals(&[line("In training", metric.score(counts)), baseline], scale(metric)))
+            @if let Some((of, rule)) = training.and_then(|of| Some((of, of.recommended.as_ref()?))) {
+                @let baseline = line(&baseline_name(of.baseline_flagged), of.baseline);
+                (intervals(&[line("In training", rule.score), baseline], scale(metric)))
             }
         },
     )
 }
 
-pub fn constant_answer(says_yes: bool) -> &'static str {
-    if says_yes { "Flag everyone" } else { "Flag no one" }
+/// What a chart calls the baseline that flags a share `flagged` of the rows.
+pub fn baseline_name(flagged: f64) -> String {
+    match flagged {
+        0.0 => "Flag no one".into(),
+        1.0 => "Flag everyone".into(),
+        _ => format!("Flag {} at random", percent(flagged)),
+    }
 }
 
 /// The least reach of a bar of scores.
@@ -103,7 +107,7 @@ pub fn scale(metric: Metric) -> f64 {
 pub fn of_rule(metric: Metric, of: &Performance, rows: Rows) -> Markup {
     let lines = [
         Interval::new("This rule", signed_estimate(metric, &of.score)),
-        Interval::reference(constant_answer(of.baseline_says_yes), signed(metric, of.baseline)),
+        Interval::reference(&baseline_name(of.baseline_flagged), signed(metric, of.baseline)),
     ];
     judged(
         of.verdict,
@@ -112,6 +116,7 @@ pub fn of_rule(metric: Metric, of: &Performance, rows: Rows) -> Markup {
             p {
                 (figure(metric, &of.score, rows, of.coverage))
                 @if is_cost(metric) { " Lower is better." }
+                @for check in &of.floors { " " (capitalised(&floor(check))) "." }
             }
             (intervals(&lines, scale(metric)))
         },
@@ -143,6 +148,6 @@ fn figure(metric: Metric, score: &Estimate, rows: Rows, coverage: f64) -> Markup
 }
 
 pub fn judged(of: Verdict, rows: Rows, body: &Markup) -> Markup {
-    let failure = |warning| format!("{warning} than the baseline");
-    verdict(of.into(), &warning(of).map_or(rows.success.into(), failure), body)
+    let failure = |(lead, rest)| format!("{lead}{rest}");
+    verdict(of.into(), &warning(of, "the baseline").map_or(rows.success.into(), failure), body)
 }

@@ -14,9 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 from . import _core
 from ._job import Array, Frame, Job, Names, Path, block, listed, to_json
 from ._messages import ThumbruleError, check_choice
+from ._meta import renumbered
 from ._results import Result
 from ._session import Session
-from ._source import Source, column_of, labels, spelling
+from ._source import Source, column_of, labels, missing_codes, spelling
 from ._target import Target, per_row, unused_name
 
 
@@ -78,7 +79,9 @@ class Estimator(BaseEstimator):
         check_choice("censored", self.censored, None, "limit", "blank")
         name = target and target.name
         features = [feature for feature in source.names if feature != name]
-        codes, categories = listed(self.missing_code), set(listed(self.category))
+        if target and positive is not None:
+            positive = renumbered(positive, target.values)
+        codes, categories = missing_codes(self.missing_code), set(listed(self.category))
         for column in [*categories, *filter(None, map(column_of, codes))]:
             source.position(column)
         data = {

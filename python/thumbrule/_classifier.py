@@ -9,8 +9,9 @@ from sklearn.base import ClassifierMixin
 
 from . import _core
 from ._base import Predictor
-from ._job import Array, Block, Frame, Labels, listed
-from ._source import Source, spelling
+from ._job import Array, Block, Frame, Labels
+from ._meta import check_not_scored
+from ._source import Source, missing_codes, spelling
 from ._target import Target, per_row, sorted_classes
 
 
@@ -39,7 +40,7 @@ class Classifier(ClassifierMixin, Predictor):
 
     def _coded(self, labels: Array) -> Array:
         """Which labels are missing codes that the model took for blanks."""
-        codes = {code.strip() for code in listed(self.missing_code)}
+        codes = {code.strip() for code in missing_codes(self.missing_code)}
         codes -= set(self._outline["classes"]["labels"])
         if not codes:
             return np.zeros(len(labels), dtype=bool)
@@ -50,12 +51,16 @@ class Classifier(ClassifierMixin, Predictor):
         return bool(self._outline["classes"]["by"] != "label")
 
     def _labels(self, places: Array) -> Array:
+        if self._is_recoded():
+            check_not_scored(self.classes_)
         classes: Array = self.classes_
         if classes.dtype.kind in "fiub" and classes.tolist() == list(range(len(classes))):
             return places.astype(classes.dtype)
         return np.asarray(classes.take(places))
 
     def _in_class_order(self, shares: Array) -> Array:
+        if self._is_recoded():
+            check_not_scored(self.classes_)
         ordered = np.zeros((len(shares), len(self.classes_)))
         for own, place in enumerate(self._places):
             if place >= 0:

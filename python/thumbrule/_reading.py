@@ -12,6 +12,7 @@ from . import _core
 from ._job import Array, Names, Path, listed, to_json
 from ._messages import ThumbruleError, ThumbruleWarning, warn
 from ._session import Session
+from ._source import missing_codes
 
 _STATISTICS_FORMATS = {
     ".dta": "read_dta",
@@ -53,7 +54,7 @@ def read_table(
         "labels": labels,
         "category": listed(category),
         "unused": listed(drop),
-        "missing_codes": listed(missing_code),
+        "missing_codes": missing_codes(missing_code),
         "censored": censored,
         "decimal": decimal,
         "date_order": date_order,
@@ -105,6 +106,9 @@ def _statistics_file(
         )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise ThumbruleError(f"{path}: {error}") from None
+    # Widened, a single-precision 1.2 would be written as 1.2000000477.
+    singles = [name for name, kind in meta.readstat_variable_types.items() if kind == "float"]
+    table = table.astype({name: np.float32 for name in singles if table[name].dtype.kind == "f"})
     # A few labels on a measurement, such as 99 for "refused", do not make it a category.
     labelled = {
         name: names

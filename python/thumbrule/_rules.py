@@ -105,7 +105,9 @@ class Rule:
             weights=sample_weight,
             only=[*self.columns, *listed(by)],
         )
-        return Evaluation.of(self.text, tables, metric, omit_missing=omits(missing), floors=floors, by=by)
+        return Evaluation.of(
+            self.text, tables, metric, omit_missing=omits(missing), floors=floors, by=by
+        )
 
 
 class Evaluation(Result):
@@ -114,7 +116,9 @@ class Evaluation(Result):
     _model: _core.Model
 
     @classmethod
-    def of(cls, scored: str | _core.Model, tables: Tables, metric: str | None, **more: object) -> Self:
+    def of(
+        cls, scored: str | _core.Model, tables: Tables, metric: str | None, **more: object
+    ) -> Self:
         options = to_json({"data": tables.data, **more})
         found, (model,) = _core.evaluate(
             Job(tables.frame, None, options, metric), Session(), scored

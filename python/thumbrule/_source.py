@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from ._core import check_column
-from ._job import Array, Block, Frame, Labels, block, matrix, to_json
+from ._core import check_column, split_codes
+from ._job import Array, Block, Frame, Labels, block, listed, matrix, to_json
 from ._messages import ThumbruleError
 
 # Past this many columns, asking a data frame for each costs more than a copy of them all.
@@ -114,6 +114,11 @@ class Source:
 
     def _values(self, names: list[str]) -> Any:
         return (self.data if names == self.names else self.take(names)).to_numpy()
+
+
+def missing_codes(given: object) -> list[str]:
+    """The codes of the parameter, in which text may list several."""
+    return [code for entry in listed(given) for code in split_codes(entry)]
 
 
 def column_of(missing_code: str) -> str | None:

@@ -24,7 +24,9 @@ class Target:
         if y is None:
             raise ThumbruleError("this requires y to be passed, but the target y is None")
         if isinstance(y, str):
-            return cls(y, per_row(source.column(y), source, "y"))
+            alike = [column for column in source.names if column.lower() == y.lower()]
+            column = alike[0] if len(alike) == 1 else y
+            return cls(column, per_row(source.column(column), source, "y"))
         values = per_row(y, source, "y")
         name = getattr(y, "name", None)
         name = name if isinstance(name, str) and name else "y"
@@ -62,6 +64,10 @@ def sorted_classes(distinct: list[Any], dtype: Any = object) -> Array:
 
 def per_row(values: Any, source: Source, what: str) -> Array:
     """One value for each row of `source`, matched by position as in scikit-learn."""
+    if type(values).__module__.startswith("pyarrow"):
+        values = values.to_pandas()  # or NumPy would give a dictionary's nulls one of its labels
+    elif isinstance(values, pd.Series | pd.DataFrame) and isinstance(source.data, pd.DataFrame):
+        _check_order(source.data.index, values.index, what)
     if isinstance(values, list | tuple) and any(isinstance(value, str) for value in values):
         values = np.array(values, dtype=object)  # or NumPy would turn a blank into "nan"
     elif isinstance(values, pd.Series) and not isinstance(values.dtype, np.dtype):
@@ -72,6 +78,16 @@ def per_row(values: Any, source: Source, what: str) -> Array:
     if len(array) != source.rows:
         raise ThumbruleError(f"X has {source.rows} rows, but {what} has {len(array)}")
     return array
+
+
+def _check_order(own: pd.Index, other: pd.Index, what: str) -> None:
+    if len(own) != len(other) or own.equals(other):
+        return
+    if own.nlevels == other.nlevels and own.isin(other).all() and other.isin(own).all():
+        raise ThumbruleError(
+            f"X and {what} have the same index in another order, and rows are matched by position; "
+            f"pass {what}.loc[X.index], or {what}.to_numpy() if the positions are right"
+        )
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:

@@ -27,6 +27,7 @@ mod _core {
         found::Found,
         frame::check_column,
         model::Model,
+        read::split_codes,
         read::{read_table, write_text},
     };
 

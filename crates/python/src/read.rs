@@ -63,3 +63,9 @@ pub fn columns_of<'py>(py: Python<'py>, table: &Table) -> PyResult<Columns<'py>>
 pub fn write_text(py: Python<'_>, path: PathBuf, text: &str) -> PyResult<()> {
     py.detach(|| write_atomically(&path, |out| out.write_all(text.as_bytes()))).map_err(raised)
 }
+
+/// The missing codes in a list such as `-7,-8,-9`.
+#[pyfunction]
+pub fn split_codes(list: &str) -> Vec<String> {
+    thumbrule::read::split_codes(list)
+}

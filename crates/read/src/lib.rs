@@ -1,10 +1,12 @@
 //! Files to typed tables. This is the only crate that knows formats.
 //!
-//! A format yields raw columns, `reshape` turns and joins them, and `values` settles their kinds.
+//! A format yields raw columns, with `layout` to find the table among titles and notes. `reshape`
+//! turns and joins them, and `values` settles their kinds from the `spelling` of each cell.
 
 mod delimited;
 mod error;
 mod formats;
+mod layout;
 mod limits;
 mod names;
 mod notes;
@@ -25,7 +27,7 @@ pub use options::{Censored, DateOrder, Decimal, ReadOptions};
 pub use source::Source;
 pub use spelling::blank::{BLANK_MEASUREMENTS, BLANKS};
 pub use spelling::date::format as format_date;
-pub use values::codes::target_codes;
+pub use values::codes::{split_codes, target_codes, unmatched_codes};
 pub use values::label::caseless_levels;
 pub use write::CsvWriter;
 
@@ -51,7 +53,11 @@ pub fn read(source: &Source, options: &ReadOptions) -> Result<Reading, ReadError
         options.is_label(name) || options.kind_of(name).is_some_and(|kind| kind != Kind::Number)
     };
     load(source, &Request { options, as_text: &spelt }, &mut notes)
-        .and_then(|raw| values::settle(raw, options, &mut notes))
+        .and_then(|mut raw| {
+            reshape::fill_repeats(&mut raw, options, &mut notes);
+            reshape::split_pressures(&mut raw, options, &mut notes);
+            values::settle(raw, options, &mut notes)
+        })
         .map(|table| Reading { table, notes: notes.0 })
         .map_err(|refusal| ReadError(refusal.within(source.name())))
 }

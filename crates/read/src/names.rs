@@ -15,7 +15,7 @@ pub const INDEX: &str = "row_name";
 /// Whether a header cell is empty, or what pandas or R write for an empty one.
 pub fn is_unnamed(name: &str) -> bool {
     let numbered = |prefix| name.strip_prefix(prefix).is_some_and(|n| n.parse::<u32>().is_ok());
-    name.is_empty() || numbered("Unnamed: ") || numbered("...") || name == "__index_level_0__"
+    name.is_empty() || numbered("Unnamed: ") || numbered("...")
 }
 
 pub fn numbered(position: usize) -> String {
@@ -36,11 +36,44 @@ pub fn settle(header: &[impl AsRef<str>], options: &ReadOptions, notes: &mut Not
     names
 }
 
+/// Gives `columns` the `names` that were settled from `header`, and records what that changed.
+pub fn give(columns: &mut [RawColumn], names: &[String], header: &[impl AsRef<str>]) {
+    let header = || header.iter().map(AsRef::as_ref);
+    let renamed = header().zip(names).filter(|(cell, name)| cell != name);
+    let mut uses: HashMap<&str, usize> = renamed.map(|(cell, _)| (cell.trim(), 0)).collect();
+    header().for_each(|cell| uses.get_mut(cell.trim()).into_iter().for_each(|uses| *uses += 1));
+    for ((column, name), cell) in columns.iter_mut().zip(names).zip(header()) {
+        column.name.clone_from(name);
+        if cell != name && !is_unnamed(cell.trim()) {
+            column.origin.header.get_or_insert_with(|| cell.to_owned());
+        }
+        if !cell.trim().is_empty() && uses.get(cell.trim()).is_some_and(|&uses| uses > 1) {
+            column.origin.obstacle = Some("the file has several columns of that name".to_owned());
+        }
+    }
+}
+
+/// Whether a name says that its column identifies something, as `patient_id` or `CaseNo` does.
+pub fn is_identifier(name: &str) -> bool {
+    const OWNERS: [&str; 8] =
+        ["patient", "subject", "case", "record", "sample", "hospital", "account", "serial"];
+    let is_last_word = |word: &str| {
+        let Some((start, end)) = name.split_at_checked(name.len().saturating_sub(word.len()))
+        else {
+            return false;
+        };
+        let is_hump = end.starts_with(char::is_uppercase) && start.ends_with(char::is_lowercase);
+        end.eq_ignore_ascii_case(word) && (is_hump || !start.ends_with(char::is_alphabetic))
+    };
+    let is_owned = OWNERS.iter().any(|owner| name.to_lowercase().starts_with(owner));
+    ["id", "identifier", "barcode", "uuid", "mrn", INDEX].into_iter().any(is_last_word)
+        || (is_owned && ["no", "nr", "nbr", "number", "code"].into_iter().any(is_last_word))
+}
+
 /// Settles the names again, after columns from elsewhere were added.
 pub fn settle_columns(columns: &mut [RawColumn], options: &ReadOptions, notes: &mut Notes) {
-    let header: Vec<&String> = columns.iter().map(|column| &column.name).collect();
-    let settled = settle(&header, options, notes);
-    columns.iter_mut().zip(settled).for_each(|(column, name)| column.name = name);
+    let header: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
+    give(columns, &settle(&header, options, notes), &header);
 }
 
 fn make_distinct(names: &mut [String], notes: &mut Notes) {
@@ -67,10 +100,15 @@ fn make_distinct(names: &mut [String], notes: &mut Notes) {
     notes.warn(format!("Several columns share the name {}; {later}.", listed(&repeated)));
 }
 
-/// Gives a column the name that the model knows, where only case and spacing differ.
+/// Gives a column the name that the model or the target has, where only case and spacing differ.
 fn match_model(names: &mut [String], options: &ReadOptions, notes: &mut Notes) {
     let present: HashSet<&String> = names.iter().collect();
-    let absent: Vec<_> = options.kinds.keys().filter(|name| !present.contains(name)).collect();
+    let absent: Vec<_> = options
+        .kinds
+        .keys()
+        .chain(&options.target)
+        .filter(|name| !present.contains(name))
+        .collect();
     if absent.is_empty() {
         return;
     }

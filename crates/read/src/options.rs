@@ -44,6 +44,8 @@ pub struct ReadOptions {
     /// The column to predict, which is among `label_columns`. Unlike the others, it takes the
     /// missing codes for all columns, as [`target_codes`](crate::target_codes) says.
     pub target: Option<String>,
+    /// The column of the rows' weights, without which a file that has its own is refused.
+    pub weight: Option<String>,
     /// The only columns in use; the others stay in the table, but cause no error. This marks new
     /// data for a model, where a row of blanks is still a row.
     pub needed: Option<Vec<String>>,

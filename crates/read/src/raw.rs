@@ -1,10 +1,10 @@
 //! Columns as a format gives them, before their kinds are settled.
 
 use indexmap::IndexSet;
-use thumbrule_table::{Categories, Kind, Numbers, format_number, quoted};
+use thumbrule_table::{Categories, Kind, Message, Numbers, Origin, format_number, quoted};
 
-use crate::spelling::date;
 use crate::spelling::number::DecimalMarks;
+use crate::spelling::{blank, date};
 
 #[derive(Debug)]
 pub struct RawTable {
@@ -26,11 +26,17 @@ pub struct RawColumn {
     pub declared: Option<Kind>,
     /// Whether this is the unnamed index of R or pandas.
     pub is_index: bool,
+    /// Whether the format has its own mark for a blank and lists the levels, so `NA` is one.
+    pub is_literal: bool,
+    /// Why the column cannot be used as it is, in words that follow its name.
+    pub flaw: Option<Message>,
+    pub origin: Origin,
 }
 
 impl RawColumn {
     pub fn new(name: impl Into<String>, cells: RawCells) -> Self {
-        Self { name: name.into(), cells, declared: None, is_index: false }
+        let (name, origin) = (name.into(), Origin::default());
+        Self { name, cells, declared: None, is_index: false, is_literal: false, flaw: None, origin }
     }
 }
 
@@ -63,6 +69,24 @@ impl RawCells {
 
     pub fn texts(&self) -> impl Iterator<Item = String> {
         (0..self.rows()).map(|row| self.text(row))
+    }
+
+    pub fn is_blank(&self, row: usize) -> bool {
+        match self {
+            Self::Numbers(numbers) | Self::Dates(numbers) => numbers.get(row).is_nan(),
+            Self::Texts(texts) => blank::is_blank(texts.get(row)),
+        }
+    }
+
+    /// The cells of `rows`, in that order.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        match self {
+            Self::Numbers(numbers) => Self::Numbers(numbers.take(rows)),
+            Self::Dates(seconds) => Self::Dates(seconds.take(rows)),
+            Self::Texts(texts) => {
+                Self::Texts(rows.iter().map(|&row| texts.get(row as usize)).collect())
+            }
+        }
     }
 
     pub fn into_texts(self) -> Texts {
@@ -98,6 +122,13 @@ impl Texts {
             counts[code as usize] += 1;
         }
         counts
+    }
+
+    /// A row that holds each level.
+    pub fn examples(&self) -> Vec<usize> {
+        let mut rows = vec![0; self.levels.len()];
+        self.codes.iter().enumerate().for_each(|(row, &code)| rows[code as usize] = row);
+        rows
     }
 
     /// Each row's entry in `per_level`.

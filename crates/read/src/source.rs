@@ -22,14 +22,16 @@ enum Storage {
 }
 
 impl Source {
-    /// The file at `path`, or standard input for `-`.
+    /// The file or folder of Parquet files at `path`, or standard input for `-`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ReadError> {
         let path = path.as_ref();
         let piped = path == Path::new("-");
         let name = if piped { "standard input".to_owned() } else { path.display().to_string() };
         let storage = || match piped {
             true => slurp(io::stdin()).map(Storage::Memory),
-            false if path.metadata()?.is_file() => Ok(Storage::File(path.to_owned())),
+            false if path.metadata()?.is_file() || path.is_dir() => {
+                Ok(Storage::File(path.to_owned()))
+            }
             // A pipe gives its bytes only once.
             false => slurp(File::open(path)?).map(Storage::Memory),
         };
@@ -58,6 +60,19 @@ impl Source {
             _ => Packing::Plain(packed),
         };
         Ok(Stream { inner, unpacked: 0, size })
+    }
+
+    /// The folder, if that is what this is.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        match &self.storage {
+            Storage::File(path) if path.is_dir() => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Enough of the contents to tell their format.
+    pub(crate) fn start(&self) -> Result<Bytes> {
+        slurp(self.stream()?.take(1 << 16))
     }
 
     /// All the contents, for formats that are not read in order.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Categories, Numbers, format_number};
+use crate::{Categories, Numbers, Origin, format_number};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -59,17 +59,25 @@ impl Values {
 }
 
 /// Named cells of one kind.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Column {
     name: Arc<str>,
     values: Values,
     spellings: Option<Arc<[(f64, String)]>>,
+    origin: Option<Arc<Origin>>,
+}
+
+/// Columns with the same name and cells are equal, wherever they came from.
+impl PartialEq for Column {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.values == other.values && self.spellings == other.spellings
+    }
 }
 
 impl Column {
     /// A column of any kind.
     pub fn new(name: impl Into<Arc<str>>, values: Values) -> Self {
-        Self { name: name.into(), values, spellings: None }
+        Self { name: name.into(), values, spellings: None, origin: None }
     }
 
     /// A column of numbers; NaN is a blank.
@@ -89,6 +97,23 @@ impl Column {
     #[must_use]
     pub fn with_spellings(self, spellings: Vec<(f64, String)>) -> Self {
         Self { spellings: Some(spellings.into()), ..self }
+    }
+
+    /// Records what reading changed.
+    #[must_use]
+    pub fn with_origin(self, origin: Origin) -> Self {
+        Self { origin: (!origin.is_plain()).then(|| origin.into()), ..self }
+    }
+
+    /// What reading changed, if anything.
+    pub fn origin(&self) -> Option<&Origin> {
+        self.origin.as_deref()
+    }
+
+    /// Other cells, under this column's name and origin.
+    #[must_use]
+    pub fn with_values(&self, values: Values) -> Self {
+        Self { origin: self.origin.clone(), ..Self::new(self.name.clone(), values) }
     }
 
     /// The same cells under another name.
@@ -173,7 +198,7 @@ impl Column {
             Values::Category(labels) => Values::Category(labels.take(rows)),
             Values::Text(labels) => Values::Text(labels.take(rows)),
         };
-        Self { name: self.name.clone(), values, spellings: self.spellings.clone() }
+        Self { spellings: self.spellings.clone(), ..self.with_values(values) }
     }
 }
 

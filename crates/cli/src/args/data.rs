@@ -88,6 +88,7 @@ impl DataArgs {
         let labels = self.target.iter().chain(group).chain(&validation.time);
         reading.label_columns.extend(labels.cloned());
         reading.target.clone_from(&self.target);
+        reading.weight.clone_from(&self.weight);
         reading.unused.extend(possible_names(&self.drop));
         if let Some(needed) = &mut reading.needed {
             needed.extend([&self.target, &self.group, &self.weight].into_iter().flatten().cloned());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::BoolishValueParser;
 use thumbrule::Table;
-use thumbrule::read::{Censored, DateOrder, Decimal, ReadOptions, Source, read};
+use thumbrule::read::{Censored, DateOrder, Decimal, ReadOptions, Source, read, split_codes};
 
 use super::lists::word;
 use crate::console;
@@ -25,7 +25,7 @@ pub struct InputArgs {
     /// Read these columns as categories, whatever they look like
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     category: Vec<String>,
-    /// A value that means a blank: -999 in any column, or age=-999 in one; repeatable
+    /// Values that mean a blank: -999 in any column, or age=-8,-9 in one; repeatable
     #[arg(long, value_name = "CODE", allow_hyphen_values = true)]
     missing_code: Vec<String>,
     /// Read a measurement such as <0.01 as its limit, or as a blank
@@ -70,7 +70,7 @@ impl InputArgs {
             transpose: self.transpose,
             labels: self.labels.clone(),
             category: self.category.iter().map(|name| name.trim().to_owned()).collect(),
-            missing_codes: self.missing_code.clone(),
+            missing_codes: self.missing_code.iter().flat_map(|list| split_codes(list)).collect(),
             censored: self.censored,
             decimal: self.decimal,
             date_order: self.date_order,

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use thumbrule::read::{ReadOptions, Source, read};
+use thumbrule::read::{ReadOptions, Source, read, unmatched_codes};
 use thumbrule::table::{Values, counted, format_number};
 use thumbrule::{Column, Kind, Table};
 use thumbrule_report::screen::grid;
@@ -44,6 +44,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         console::print_text(&summary(&file_name(source.name()), table, &columns))?;
     }
     console::notes(reading.notes.iter().map(|note| &note.text));
+    console::notes(&unmatched_codes(table, &options.missing_codes));
     Ok(())
 }
 

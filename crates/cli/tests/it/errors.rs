@@ -8,7 +8,7 @@ fn a_bad_table_gets_one_message_that_names_it() {
         ("a,y\n", "no rows"),
         ("a,y\n1,no\n2,no\n", "only one class"),
         ("a,y\n1,no\n2,yes,3\n3,no\n", "3"),
-        ("a,Y\n1,no\n2,yes\n", "did you mean \"Y\""),
+        ("a,y_\n1,no\n2,yes\n", "did you mean \"y_\""),
     ] {
         shell.write("bad.csv", contents);
         let message = shell.error("rules bad.csv --target y");

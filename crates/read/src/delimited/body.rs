@@ -1,19 +1,20 @@
 //! One pass over the rows: blocks are read in order, parsed in parallel and added to columns.
 
 use rayon::prelude::*;
-use thumbrule_table::counted;
 
-use super::chunk::{self, Chunk, Grammar, PackedCell, Take};
-use super::fields::unquote;
-use super::footer::Footer;
+use super::chunk::{self, Chunk, Grammar, NOT_A_NUMBER, Take};
+use super::fields::{rows, unquote};
 use super::text::{BLOCK_BYTES, Text, TextBlock};
 use crate::error::{Refusal, Result};
+use crate::layout::{describe_skipped, footer::Footer};
 use crate::limits;
 use crate::notes::Notes;
-use crate::raw::{RawCells, TextsBuilder};
+use crate::raw::{RawCells, RawColumn, TextsBuilder};
+use crate::spelling::blank;
 
 enum ColumnBuilder {
-    Numbers(Vec<f64>),
+    /// Also a bit for each spelling of a blank that was met.
+    Numbers(Vec<f64>, u128),
     Texts(Box<TextsBuilder>),
     /// Not wanted, or wanted as numbers and found to hold something else.
     Skipped,
@@ -31,7 +32,7 @@ impl ColumnBuilder {
             values.try_reserve_exact(more).map_err(|_| Refusal::new(short))
         }
         match self {
-            Self::Numbers(values) => grow(values, needed, expected),
+            Self::Numbers(values, _) => grow(values, needed, expected),
             Self::Texts(texts) => grow(&mut texts.codes, needed, expected),
             Self::Skipped => Ok(()),
         }
@@ -40,13 +41,13 @@ impl ColumnBuilder {
     fn extend(&mut self, chunk: &Chunk, column: usize, width: usize) {
         let cells = (0..chunk.rows).map(|row| chunk.cells[row * width + column]);
         match self {
-            Self::Numbers(values) => {
-                let mut failed = false;
+            Self::Numbers(values, flags) => {
                 values.extend(cells.map(|cell| {
-                    failed |= cell == PackedCell::NOT_A_NUMBER;
-                    cell.number()
+                    let Some(flag) = cell.flag() else { return cell.number() };
+                    *flags |= 1 << flag;
+                    f64::NAN
                 }));
-                if failed {
+                if *flags >> NOT_A_NUMBER == 1 {
                     *self = Self::Skipped;
                 }
             }
@@ -57,10 +58,15 @@ impl ColumnBuilder {
         }
     }
 
-    fn finish(self) -> Option<RawCells> {
+    fn finish(self) -> Option<RawColumn> {
         match self {
-            Self::Numbers(values) => Some(RawCells::Numbers(values.into())),
-            Self::Texts(texts) => Some(RawCells::Texts(texts.finish())),
+            Self::Numbers(values, flags) => {
+                let mut column = RawColumn::new("", RawCells::Numbers(values.into()));
+                let met = blank::spellings().zip(0..).filter(|(_, flag)| flags >> flag & 1 == 1);
+                column.origin.blanks.extend(met.map(|(spelling, _)| spelling.to_owned()));
+                Some(column)
+            }
+            Self::Texts(texts) => Some(RawColumn::new("", RawCells::Texts(texts.finish()))),
             Self::Skipped => None,
         }
     }
@@ -112,6 +118,7 @@ impl Gathered<'_> {
 /// Hands out blocks a batch at a time, holding the last rows back until the footer is cut off.
 struct Feed<'a> {
     text: &'a mut Text,
+    delimiter: u8,
     footer: &'a Footer<'a>,
     notes: &'a mut Notes,
     held: Vec<TextBlock>,
@@ -124,7 +131,7 @@ impl Feed<'_> {
         let mut batch = std::mem::take(&mut self.held);
         let (mut bytes, mut fresh) = (0, 0);
         while !self.ended && (bytes < size || fresh < 4) {
-            match self.text.block(self.footer.grammar.delimiter)? {
+            match self.text.block(self.delimiter)? {
                 Some(block) => {
                     (bytes, fresh) = (bytes + block.text.len(), fresh + 1);
                     batch.push(block);
@@ -145,7 +152,7 @@ impl Feed<'_> {
         let mut tail = batch.split_off(batch.len().saturating_sub(2)).into_iter();
         if let Some(mut last) = tail.next() {
             last.text.extend(tail.map(|block| block.text));
-            last.text.truncate(self.footer.cut(&last.text, self.notes));
+            last.text.truncate(self.footer.cut(rows(&last.text, self.delimiter), self.notes));
             batch.push(last);
         }
     }
@@ -158,11 +165,12 @@ pub fn read(
     plan: &[Take],
     footer: &Footer,
     notes: &mut Notes,
-) -> Result<Vec<Option<RawCells>>> {
-    let mut feed = Feed { text, footer, notes, held: Vec::new(), ended: false };
+) -> Result<Vec<Option<RawColumn>>> {
+    let mut feed =
+        Feed { text, delimiter: grammar.delimiter, footer, notes, held: Vec::new(), ended: false };
     let mut batch = feed.next()?;
     let builder = |take: &Take| match take {
-        Take::Number => ColumnBuilder::Numbers(Vec::new()),
+        Take::Number => ColumnBuilder::Numbers(Vec::new(), 0),
         Take::Text => ColumnBuilder::Texts(Box::default()),
         Take::Skip => ColumnBuilder::Skipped,
     };
@@ -174,12 +182,6 @@ pub fn read(
         added?;
         batch = next?;
     }
-    let Gathered { builders, empty, headers, .. } = columns;
-    if empty > 0 {
-        notes.warn(format!("Left out {} inside the table.", counted(empty, "empty row")));
-    }
-    if headers > 0 {
-        notes.warn(format!("Left out {} of the header.", counted(headers, "repeat")));
-    }
-    Ok(builders.into_iter().map(ColumnBuilder::finish).collect())
+    describe_skipped(columns.empty, columns.headers, notes);
+    Ok(columns.builders.into_iter().map(ColumnBuilder::finish).collect())
 }

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use thumbrule_table::{Setting, counted, message};
 
-use super::fields::{Cursor, SplitRow, StrayQuote, is_line_end, rows, unquote};
+use super::fields::{Cursor, StrayQuote, is_line_end, rows, unquote};
 use super::text::TextBlock;
 use crate::error::{Refusal, Result, refuse};
+use crate::spelling::blank;
 use crate::spelling::number::{self, DecimalMarks};
 use crate::{Decimal, limits};
 
@@ -31,21 +32,21 @@ pub struct Grammar {
     pub least_blank_width: Option<usize>,
 }
 
-impl Grammar {
-    /// Whether `row` holds nothing and is a row of the table all the same.
-    pub fn is_blank_row(&self, row: &SplitRow) -> bool {
-        let cells = if row.line.is_empty() { 0 } else { row.cells.len() };
-        self.least_blank_width.is_some_and(|least| cells >= least && row.is_empty())
-    }
-}
-
-/// A number's bits, or a span of the block's text.
+/// A number's bits, a flag, or a span of the block's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PackedCell(u64);
 
+/// The last flag, past those of all blanks.
+pub const NOT_A_NUMBER: usize = 127;
+
 impl PackedCell {
-    /// A NaN that parsing never yields.
-    pub const NOT_A_NUMBER: Self = Self(u64::MAX);
+    /// From here on are NaNs that parsing never yields.
+    const FLAGS: u64 = u64::MAX - NOT_A_NUMBER as u64;
+
+    /// Which spelling of a blank stands among numbers, or [`NOT_A_NUMBER`].
+    pub fn flag(self) -> Option<u64> {
+        self.0.checked_sub(Self::FLAGS)
+    }
 
     pub fn span(self) -> Range<usize> {
         (self.0 >> 32) as usize..self.0 as u32 as usize
@@ -118,7 +119,7 @@ impl ChunkParser<'_> {
 
     fn at_blank_row(&self) -> bool {
         let row = rows(&self.block.text[self.cursor.at..], self.grammar.delimiter).next();
-        row.is_some_and(|row| self.grammar.is_blank_row(&row))
+        row.is_some_and(|row| row.is_blank_row(self.grammar.least_blank_width))
     }
 
     fn header_line(&self) -> Option<usize> {
@@ -161,8 +162,14 @@ impl ChunkParser<'_> {
         if take != Take::Number {
             return Ok(PackedCell((span.start as u64) << 32 | span.end as u64));
         }
-        let value = self.grammar.marks.plain(&unquote(&self.block.text[span]));
-        Ok(value.map_or(PackedCell::NOT_A_NUMBER, |value| PackedCell(value.to_bits())))
+        let text = unquote(&self.block.text[span]);
+        let flag = match self.grammar.marks.plain(&text) {
+            Some(value) if !value.is_nan() || text.is_empty() => {
+                return Ok(PackedCell(value.to_bits()));
+            }
+            _ => blank::spellings().position(|blank| blank == text).unwrap_or(NOT_A_NUMBER),
+        };
+        Ok(PackedCell(PackedCell::FLAGS + flag as u64))
     }
 
     #[inline]

@@ -1,13 +1,11 @@
 //! The delimiter and the decimal mark, judged from the first rows.
 
-use std::cmp::Reverse;
-
-use foldhash::HashMap;
-
-use super::fields::{SplitRow, rows};
-use crate::Decimal;
+use super::fields::rows;
 use crate::error::{Result, refuse};
+use crate::layout::row::{SplitRow, usual_width};
+use crate::notes::Notes;
 use crate::spelling::number::{self, DecimalMarks};
+use crate::{Decimal, ReadOptions};
 
 const SAMPLE_ROWS: usize = 100;
 
@@ -28,8 +26,10 @@ pub fn hinted(text: &str) -> Option<char> {
 /// The delimiter that splits the most rows alike. Spaces count only if nothing else does.
 pub fn sniff(text: &str) -> u8 {
     let score = |delimiter: u8| {
-        let is_content =
-            |row: &SplitRow| !row.line.trim().is_empty() && !row.line.starts_with(['#', '!']);
+        let is_content = |row: &SplitRow| {
+            let line = &text[row.span.clone()];
+            !line.trim().is_empty() && !line.starts_with(['#', '!'])
+        };
         let sample: Vec<SplitRow> =
             rows(text, delimiter).filter(is_content).take(SAMPLE_ROWS).collect();
         let width = usual_width(&sample);
@@ -57,15 +57,6 @@ pub fn sniff(text: &str) -> u8 {
     }
 }
 
-/// The commonest number of cells; the earliest on a tie, unless that is one cell.
-pub fn usual_width<'a>(rows: impl IntoIterator<Item = &'a SplitRow<'a>>) -> usize {
-    let mut seen = HashMap::default();
-    for (at, row) in rows.into_iter().enumerate() {
-        seen.entry(row.cells.len()).or_insert((0, row.cells.len() > 1, Reverse(at))).0 += 1;
-    }
-    seen.into_iter().max_by_key(|&(_, rank)| rank).map_or(0, |(width, _)| width)
-}
-
 pub fn name(delimiter: u8) -> String {
     match delimiter {
         b',' => "commas".to_owned(),
@@ -76,16 +67,25 @@ pub fn name(delimiter: u8) -> String {
     }
 }
 
-/// The mark that most cells prove. Without proof, only the delimiter's own custom is trusted.
-pub fn marks(rows: &[SplitRow], delimiter: u8) -> DecimalMarks {
+/// The user's mark, or the one that most cells prove. Without proof, only the delimiter's own
+/// custom is trusted.
+pub fn marks(
+    rows: &[SplitRow],
+    delimiter: u8,
+    options: &ReadOptions,
+    notes: &mut Notes,
+) -> DecimalMarks {
     let cells = rows.iter().flat_map(|row| row.filled().take(1000));
     let proofs = cells.filter_map(|(_, cell)| number::parse(cell)?.evidence());
     let (commas, points): (Vec<_>, Vec<_>) = proofs.partition(|&mark| mark == Decimal::Comma);
-    match delimiter {
-        _ if commas.len() > points.len() => DecimalMarks::always(Decimal::Comma),
+    match (options.decimal.or((commas.len() > points.len()).then_some(Decimal::Comma)), delimiter) {
+        (Some(Decimal::Comma), _) => {
+            notes.tell("The decimal mark is a comma.");
+            DecimalMarks::always(Decimal::Comma)
+        }
+        (Some(Decimal::Point), _) | (_, b',') => DecimalMarks::POINT,
         _ if !points.is_empty() => DecimalMarks::POINT,
-        b',' => DecimalMarks::POINT,
-        b';' => DecimalMarks { for_point: None, for_comma: None },
+        (_, b';') => DecimalMarks { for_point: None, for_comma: None },
         _ => DecimalMarks { for_comma: None, ..DecimalMarks::POINT },
     }
 }

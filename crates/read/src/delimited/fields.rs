@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memchr2, memrchr};
 
+use crate::layout::row::SplitRow;
+
 /// A quote that opens at this offset and never closes, or swallows lines and closes mid-cell.
 #[derive(Debug)]
 pub struct StrayQuote(pub usize);
@@ -42,7 +44,8 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         let quoted = self.bytes.get(start) == Some(&b'"');
         if quoted {
-            self.at = after_closing_quote(self.bytes, start).ok_or(StrayQuote(start))?;
+            self.at =
+                after_closing_quote(self.bytes, start, self.delimiter).ok_or(StrayQuote(start))?;
         }
         let closed = self.at;
         while !self.ends_field(self.at) {
@@ -95,15 +98,37 @@ pub fn line_ends(bytes: &[u8]) -> impl Iterator<Item = usize> {
     ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).map(|at| at + 1)
 }
 
-fn after_closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
-    let mut at = opening + 1;
+/// A quote inside is doubled or, by R, written `\"`. The first one tells which, since the last
+/// character of a cell may be a backslash too.
+fn after_closing_quote(bytes: &[u8], opening: usize, delimiter: u8) -> Option<usize> {
+    let ends = |at: usize| bytes.get(at).is_none_or(|&b| b == delimiter || is_line_end(b));
+    let (mut at, mut backslashes) = (opening + 1, None);
     loop {
         at += memchr(b'"', &bytes[at..])? + 1;
-        if bytes.get(at) != Some(&b'"') {
+        let is_doubled = bytes.get(at) == Some(&b'"');
+        let could_escape = || if is_doubled { ends(at + 1) } else { !ends(at) };
+        if bytes[at - 2] == b'\\' && *backslashes.get_or_insert_with(could_escape) {
+            continue;
+        }
+        if !is_doubled {
             return Some(at);
         }
+        backslashes.get_or_insert(false);
         at += 1;
     }
+}
+
+/// The cells of one row as other programs take them, with any spaces that no quotes leave out.
+pub fn padded_cells(line: &str, delimiter: u8) -> Vec<Cow<'_, str>> {
+    let (mut cursor, mut cells) = (Cursor::new(line, delimiter), Vec::new());
+    while let (start, Ok(span)) = (cursor.at, cursor.field()) {
+        let is_bare = delimiter != b' ' && !line[span.clone()].contains('"');
+        cells.push(if is_bare { line[start..span.end].into() } else { unquote(&line[span]) });
+        if !cursor.next_in_row() {
+            break;
+        }
+    }
+    cells
 }
 
 /// Where the last whole row ends, in bytes that start with a row and may stop anywhere.
@@ -117,7 +142,7 @@ pub fn end_of_rows(bytes: &[u8], delimiter: u8) -> Option<usize> {
         at = quote + 1;
         if before.is_none_or(|&byte| byte == delimiter || is_line_end(byte)) {
             unquoted.push(from..quote);
-            from = after_closing_quote(bytes, quote).unwrap_or(bytes.len());
+            from = after_closing_quote(bytes, quote, delimiter).unwrap_or(bytes.len());
             at = from;
         }
     }
@@ -135,28 +160,12 @@ pub fn unquote(field: &str) -> Cow<'_, str> {
     // Exports write ="007" to keep Excel from dropping the zeros.
     let inner = field.strip_prefix("=\"").or_else(|| field.strip_prefix('"'));
     match inner.and_then(|inner| inner.strip_suffix('"')) {
-        Some(inner) if inner.contains('"') => inner.replace("\"\"", "\"").into(),
+        Some(inner) if inner.contains('"') => {
+            let has_backslashes = inner.replace("\"\"", "").contains("\\\"");
+            inner.replace(if has_backslashes { "\\\"" } else { "\"\"" }, "\"").into()
+        }
         Some(inner) => inner.into(),
         None => field.into(),
-    }
-}
-
-/// A row of the first or last lines, which are looked at closely.
-#[derive(Debug)]
-pub struct SplitRow<'a> {
-    pub start: usize,
-    pub line: &'a str,
-    pub cells: Vec<Cow<'a, str>>,
-}
-
-impl SplitRow<'_> {
-    /// The cells that hold something, with their positions.
-    pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.cells.iter().map(|cell| cell.trim()).enumerate().filter(|(_, cell)| !cell.is_empty())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.filled().next().is_none()
     }
 }
 
@@ -176,7 +185,8 @@ pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = SplitRow<'_>> {
                 cells.push(unquote(&text[span.clone()]));
             }
             if !cursor.next_in_row() {
-                return Some(SplitRow { start, line: &text[start..span.end], cells });
+                let is_quoted = text[start..].starts_with('"');
+                return Some(SplitRow { span: start..span.end, cells, is_quoted });
             }
         }
         None

@@ -67,7 +67,7 @@ impl Text {
     pub fn head(&mut self) -> Result<TextBlock> {
         const ENOUGH_LINES: usize = 8;
         while self.fill()? {
-            // Comments and the metadata of GEO may go on for long.
+            // Comments may go on for long.
             let bytes = self.pending.as_bytes();
             let starts_row = |&at: &usize| bytes.get(at).is_some_and(|b| !b"#!\r\n".contains(b));
             let is_enough = line_ends(bytes).filter(starts_row).nth(ENOUGH_LINES - 1).is_some();
@@ -89,6 +89,17 @@ impl Text {
             }
         }
         Ok(Some(self.hand_out(self.pending.len())).filter(|block| !block.text.is_empty()))
+    }
+
+    /// The text at least as far as so many `lines` after `marker`.
+    pub fn through(mut self, marker: &str, lines: usize) -> Result<TextBlock> {
+        while self.fill()? {
+            let rest = self.pending.split_once(marker).map_or("", |(_, rest)| rest);
+            if count_lines(rest.as_bytes()) > lines {
+                break;
+            }
+        }
+        Ok(self.hand_out(self.pending.len()))
     }
 
     /// Everything that is left.

@@ -49,7 +49,7 @@ fn load_sheet(source: &Source, options: &ReadOptions, notes: &mut Notes) -> Resu
     let label_columns = options.label_columns.clone();
     let options = &ReadOptions { label_columns, ..ReadOptions::default() };
     let mut own = Notes::default();
-    let sheet = formats::load(source, &Request { options, as_text: &|_| true }, &mut own)
+    let sheet = formats::load_samples(source, &Request { options, as_text: &|_| true }, &mut own)
         .map_err(|refusal| refusal.within(source.name()))?;
     for note in own.0 {
         notes.add(note.important, message!("{}: {}", source.name(), note.text));

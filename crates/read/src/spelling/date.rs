@@ -26,14 +26,23 @@ const TIMES: [&str; 5] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H
 pub type Readings = [Option<f64>; 2];
 
 pub fn parse(cell: &str) -> Readings {
-    if !(6..=40).contains(&cell.len()) || cell.bytes().filter(u8::is_ascii_digit).count() < 3 {
+    if !(6..=40).contains(&cell.len()) || cell.bytes().filter(u8::is_ascii_digit).count() < 2 {
         return [None; 2];
     }
-    let month = || (cell.len() == 7).then(|| moment(&format!("{cell}-01"), &CERTAIN[..1]))?;
-    match moment(cell, &CERTAIN).or_else(month) {
+    match moment(cell, &CERTAIN).or_else(|| month(cell)) {
         Some(seconds) => [Some(seconds); 2],
         None => [moment(cell, &DAY_FIRST), moment(cell, &MONTH_FIRST)],
     }
+}
+
+/// The start of a month such as `2018-02` or `Feb-2018`, or Excel's `Feb-18`.
+fn month(cell: &str) -> Option<f64> {
+    let forms: &[&str] = match cell.len() {
+        6 => &["%d %b-%y"],
+        7 => &["%d %Y-%m", "%d %Y/%m", "%d %m/%Y", "%d %m-%Y"],
+        _ => &["%d %B-%Y", "%d %B %Y", "%d %Y-%B", "%d %Y %B"],
+    };
+    moment(&format!("1 {cell}"), forms)
 }
 
 pub fn is_date(cell: &str) -> bool {
@@ -75,10 +84,10 @@ pub fn format(seconds: f64) -> String {
     }
 }
 
-/// A spreadsheet's day number for 1982 to 2050.
-pub fn from_serial(day: f64) -> Option<f64> {
+/// The moment of a spreadsheet's day number.
+pub fn from_serial(day: f64) -> f64 {
     const UNIX_EPOCH: f64 = 25_569.0;
-    (30_000.0..55_000.0).contains(&day).then(|| ((day - UNIX_EPOCH) * 86_400.0).round())
+    ((day - UNIX_EPOCH) * 86_400.0).round()
 }
 
 /// A number such as 20240131.

@@ -1,11 +1,13 @@
 //! The user's own codes for a missing value.
 
-use thumbrule_table::{Numbers, Setting, nearest_name, quoted};
+use thumbrule_table::{
+    Column, Message, Numbers, Setting, Table, Values, listed, message, nearest_name, quoted,
+};
 
 use crate::ReadOptions;
 use crate::error::{Result, refuse};
 use crate::raw::{RawCells, Texts};
-use crate::spelling::blank::is_blank;
+use crate::spelling::{blank::is_blank, number};
 
 /// The user's own spellings of a blank, each for one column or for all.
 #[derive(Debug)]
@@ -89,12 +91,22 @@ pub struct Codes<'a> {
 
 impl<'a> Codes<'a> {
     fn new(texts: Vec<&'a str>) -> Self {
-        Self { numbers: texts.iter().filter_map(|code| code.parse().ok()).collect(), texts }
+        let value = |code: &&str| {
+            let number = number::parse(code).filter(|n| n.unit.is_empty() && !n.is_ambiguous());
+            code.parse().ok().or(number.map(|number| number.roughly()))
+        };
+        Self { numbers: texts.iter().filter_map(value).collect(), texts }
     }
 
     pub fn contains(&self, cell: &str) -> bool {
         self.texts.contains(&cell)
             || (!self.numbers.is_empty() && cell.parse().is_ok_and(|v| self.numbers.contains(&v)))
+    }
+
+    /// The codes that occur in `numbers`.
+    pub fn among(&self, numbers: &Numbers) -> Vec<f64> {
+        let occurs = |code: &f64| numbers.to_f64().contains(&numbers.stored(*code));
+        self.numbers.iter().copied().filter(occurs).collect()
     }
 
     pub fn blanked(&self, numbers: Numbers) -> Numbers {
@@ -110,23 +122,49 @@ impl<'a> Codes<'a> {
     }
 }
 
-/// A value such as -999 that lies far from all the others.
-pub fn suspected_code(values: &[f64]) -> Option<f64> {
-    let least = |sign: f64, above: f64| {
-        let lower = |least, value: f64| if value < least && value > above { value } else { least };
-        values.iter().map(|value| sign * value).fold(f64::INFINITY, lower)
-    };
-    let nines = |size: f64| [99.0, 999.0, 9999.0, 99999.0, 999999.0].contains(&size);
-    let (low, high) = values.iter().fold((0.0, 0.0), |(low, high), &value| {
-        (if value < low { value } else { low }, if value > high { value } else { high })
-    });
-    let repeats = |code: f64| values.iter().filter(|&&value| value == code).nth(2).is_some();
-    let round = low == -99.0 || (low <= -100.0 && low % 100.0 == 0.0);
-    if (if round { repeats(low) } else { nines(-low) })
-        && (low / 10.0..f64::INFINITY).contains(&least(1.0, low))
-    {
-        return Some(low);
+/// The codes in a list such as `-7,-8,-9` or `age=77,99`, each as an entry of its own. One number
+/// with a comma in it, such as `9,999` or `-99,5`, is no list.
+pub fn split_codes(entry: &str) -> Vec<String> {
+    let (mut column, list) = split(entry);
+    let parts: Vec<&str> = list.split(',').map(str::trim).collect();
+    let are_alike =
+        matches!(parts[..], [a, b] if a.len() == b.len() && a != b && !a.starts_with('-'));
+    let is_phrase =
+        list.contains(", ") && parts.iter().any(|part| split(part).1.parse::<f64>().is_err());
+    if parts.len() == 1 || is_phrase || (number::parse(list).is_some() && !are_alike) {
+        return vec![entry.to_owned()];
     }
-    (nines(high) && repeats(high) && (-high / 3.0..f64::INFINITY).contains(&least(-1.0, -high)))
-        .then_some(high)
+    let own_entry = |part| {
+        let (name, code) = split(part);
+        column = name.or(column);
+        column.map_or_else(|| code.to_owned(), |name| format!("{name}={code}"))
+    };
+    parts.into_iter().filter(|part| !part.is_empty()).map(own_entry).collect()
+}
+
+/// A note on the `entries` that match no cell of `table`, nor did when it was read.
+pub fn unmatched_codes(table: &Table, entries: &[String]) -> Option<Message> {
+    let is_idle = |entry: &&String| {
+        let (name, code) = split(entry);
+        let codes = Codes::new(vec![code]);
+        let holds = |column: &Column| {
+            column
+                .origin()
+                .is_some_and(|origin| origin.blanks.iter().any(|cell| codes.contains(cell)))
+                || match column.values() {
+                    Values::Number(numbers) => !codes.among(numbers).is_empty(),
+                    Values::Category(labels) | Values::Text(labels) => {
+                        labels.levels().iter().any(|level| codes.contains(level))
+                    }
+                    Values::Date(_) => false,
+                }
+        };
+        !table
+            .columns()
+            .iter()
+            .filter(|column| name.is_none_or(|name| name == column.name()))
+            .any(holds)
+    };
+    let idle: Vec<&String> = entries.iter().filter(is_idle).collect();
+    (!idle.is_empty()).then(|| message!("No cell matches the missing code {}.", listed(&idle)))
 }

@@ -5,21 +5,26 @@ mod context;
 mod dates;
 pub mod label;
 mod numeric;
+mod suspects;
+mod trace;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use foldhash::HashSet;
+use rayon::iter::Either;
 use rayon::prelude::*;
 use thumbrule_table::{
-    Column, Kind, Numbers, Setting, Table, Values, advice, format_number, message, quoted,
+    Column, Kind, Message, Numbers, Setting, Table, Values, advice, format_number, listed, message,
+    quoted,
 };
 
-use crate::ReadOptions;
 use crate::error::{Refusal, Result};
 use crate::notes::Notes;
-use crate::raw::{RawCells, RawTable, Texts};
+use crate::raw::{RawCells, RawColumn, RawTable, Texts};
 use crate::spelling::{blank, label::tidy};
-use codes::{Codes, MissingCodes};
+use crate::{ReadOptions, names};
+use codes::MissingCodes;
 use context::Context;
 
 pub fn settle(mut raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Result<Table> {
@@ -42,16 +47,42 @@ pub fn settle(mut raw: RawTable, options: &ReadOptions, notes: &mut Notes) -> Re
         let (kind, codes) = (options.kind_of(name).or(declared), missing.of(name, &column.cells));
         let context = Context { name, options, marks: raw.marks, kind, codes, is_label, in_use };
         let mut notes = Notes::default();
-        let column = settle_column(column.cells, &context, &mut notes).map_err(|refusal| {
-            Refusal::new(message!("column {} {}", quoted(name), refusal.text))
-        })?;
+        let column =
+            settle_column(column, &context, &mut notes).map_err(|refusal| (name, refusal))?;
         Ok((column, if in_use { notes } else { Notes::default() }))
     });
-    // Collected in two steps, so that the error is the first column's at any thread count.
-    let typed: Vec<Result<(Column, Notes)>> = typed.collect();
-    let (columns, remarks): (Vec<_>, Vec<_>) = typed.into_iter().collect::<Result<_>>()?;
+    let (typed, refused): (Vec<_>, Vec<_>) =
+        typed.partition_map(|column| Either::from(column).flip());
+    if !refused.is_empty() {
+        return Err(all_at_once(refused));
+    }
+    let (columns, remarks): (Vec<Column>, Vec<_>) = typed.into_iter().unzip();
     notes.gather(names.iter().map(String::as_str).zip(remarks));
+    let blanks = columns.iter().filter_map(Column::origin).flat_map(|origin| &origin.blanks);
+    let reasoned: BTreeSet<_> =
+        blanks.filter(|cell| blank::REASONED.contains(&cell.as_str())).collect();
+    if !reasoned.is_empty() {
+        notes.warn(format!("Read as blank: {}.", listed(&Vec::from_iter(reasoned))));
+    }
     Ok(Table::new(columns)?)
+}
+
+/// One refusal for every column that needs a decision, so that one more run is enough.
+fn all_at_once(refused: Vec<(&String, Refusal)>) -> Refusal {
+    const IN_FULL: usize = 12;
+    let line = |(name, refusal): &(&String, Refusal)| {
+        message!("column {} {}", quoted(name), refusal.text.clone())
+    };
+    if let [only] = &refused[..] {
+        return Refusal::new(line(only));
+    }
+    let mut parts = vec![format!("{} columns need a decision:", refused.len()).into()];
+    parts.extend(refused.iter().take(IN_FULL).map(|column| message!("\n  {}", line(column))));
+    if refused.len() > IN_FULL {
+        let others = refused[IN_FULL..].iter().take(200).map(|(name, _)| quoted(name));
+        parts.push(format!("\n  and so do {}", others.collect::<Vec<_>>().join(", ")).into());
+    }
+    Refusal::new(Message::Parts(parts))
 }
 
 /// An unnamed index goes if it counts the rows, and is no predictor if it names rows or subjects.
@@ -69,7 +100,9 @@ fn drop_row_numbers(raw: &mut RawTable, options: &ReadOptions, notes: &mut Notes
         let (numbers, is_names) = match &column.cells {
             RawCells::Numbers(numbers) => (Some(numbers.clone()), false),
             RawCells::Texts(texts) => {
-                (bare_numbers(texts), texts.levels.len() == rows && !dates::look_like_dates(texts))
+                let numbers = bare_numbers(texts);
+                let is_names = numbers.is_none() || texts.levels.len() == rows;
+                (numbers, is_names && !dates::look_like_dates(texts))
             }
             RawCells::Dates(_) => return true,
         };
@@ -95,30 +128,61 @@ fn bare_numbers(texts: &Texts) -> Option<Numbers> {
     Some(texts.spread(&values).into())
 }
 
-fn settle_column(cells: RawCells, context: &Context, notes: &mut Notes) -> Result<Column> {
-    match (cells, context.kind) {
+fn settle_column(raw: RawColumn, context: &Context, notes: &mut Notes) -> Result<Column> {
+    let RawColumn { cells, is_literal, flaw, mut origin, .. } = raw;
+    if let Some(flaw) = flaw.filter(|_| context.in_use) {
+        return Err(Refusal::new(flaw));
+    }
+    let column = match (cells, context.kind) {
         (RawCells::Numbers(numbers), None | Some(Kind::Number)) => {
-            Ok(measured(numbers, context, notes))
+            origin.blanks.extend(context.codes.among(&numbers).into_iter().map(format_number));
+            measured(numbers, context, notes)
         }
         (RawCells::Dates(seconds), None | Some(Kind::Date)) if !context.is_label => {
-            Ok(Column::new(context.name, Values::Date(seconds)))
+            Column::new(context.name, Values::Date(seconds))
         }
         (cells, _) => {
-            let texts = tidied(cells.into_texts(), &context.codes);
-            match parsed(&texts, context, notes) {
-                Ok(Some(column)) => Ok(column),
-                Ok(None) => Ok(labelled(texts, context, notes)),
-                Err(refusal) if context.in_use => Err(refusal),
-                Err(_) => Ok(Column::new(context.name, Values::Text(texts.into_categories()))),
-            }
+            let spelt = cells.into_texts();
+            let column = settle_texts(tidied(spelt.clone(), is_literal, context), context, notes)?;
+            trace::trace(&spelt, &column, &mut origin);
+            column
         }
+    };
+    origin.blanks.sort();
+    origin.blanks.dedup();
+    Ok(column.with_origin(origin))
+}
+
+fn settle_texts(texts: Texts, context: &Context, notes: &mut Notes) -> Result<Column> {
+    match parsed(&texts, context, notes) {
+        Ok(Some(column)) => Ok(column),
+        Ok(None) => Ok(labelled(texts, context, notes)),
+        Err(_) if !context.in_use => {
+            Ok(Column::new(context.name, Values::Text(texts.into_categories())))
+        }
+        // An identifier measures nothing, so its odd cells need no decision.
+        Err(_) if context.kind.is_none() && names::is_identifier(context.name) => {
+            Ok(labelled(texts, context, notes))
+        }
+        Err(refusal) => Err(refusal),
     }
 }
 
-fn tidied(mut texts: Texts, codes: &Codes) -> Texts {
+fn tidied(mut texts: Texts, is_literal: bool, context: &Context) -> Texts {
+    let known = context.options.levels.get(context.name).map_or(&[][..], Vec::as_slice);
+    // Beside `.py`, `.c` is no blank of Stata's.
+    let is_extension = |cell: &String| {
+        cell.starts_with('.') && cell[1..].starts_with(char::is_alphabetic) && cell.len() > 2
+    };
+    let has_extensions = texts.levels.iter().any(is_extension);
+    let is_level = |cell: &str| {
+        is_literal
+            || known.iter().any(|level| level == cell)
+            || (has_extensions && cell.starts_with('.') && cell.len() == 2)
+    };
     for level in &mut texts.levels {
         let tidy = tidy(level);
-        if blank::is_blank(&tidy) || codes.contains(&tidy) {
+        if (blank::is_blank(&tidy) && !is_level(&tidy)) || context.codes.contains(&tidy) {
             level.clear();
         } else if tidy != *level {
             *level = tidy.into_owned();
@@ -136,15 +200,29 @@ fn measured(numbers: Numbers, context: &Context, notes: &mut Notes) -> Column {
         notes.warn(format!("its numbers are read as {form}; rename it if they are not."));
         return Column::new(context.name, Values::Date(seconds));
     }
-    if let Some(code) = codes::suspected_code(&numbers.to_f64()) {
-        let option = match context.is_label {
-            true => Setting::MissingCode.to(format!("{}={code}", context.name)),
-            false => Setting::MissingCode.to_bare(code),
-        };
-        let advice = advice!("; if it means a blank, use {}", option);
-        notes.warn(message!("{code} lies far from the other values{}.", advice));
-    }
+    remark_on_codes(&suspects::suspected_codes(&numbers.to_f64()), context, notes);
     Column::number(context.name, numbers)
+}
+
+fn remark_on_codes(suspects: &[f64], context: &Context, notes: &mut Notes) {
+    let spelt: Vec<String> = suspects.iter().map(|&code| format_number(code)).collect();
+    let (lie, they_mean) = match spelt.len() {
+        0 => return,
+        1 => ("lies", "it means"),
+        _ => ("lie", "they mean"),
+    };
+    let list = spelt.join(if codes::split_codes(&spelt.join(",")) == spelt { "," } else { ", " });
+    let option = match suspects {
+        _ if context.is_label => Setting::MissingCode.to(format!("{}={list}", context.name)),
+        // Other columns may hold a true 9.
+        _ if suspects.iter().any(|code| (0.0..10.0).contains(code)) => {
+            Setting::MissingCode.to(format!("COLUMN={list}"))
+        }
+        [_] => Setting::MissingCode.to_bare(list),
+        _ => Setting::MissingCode.to(list),
+    };
+    let advice = advice!("; if {they_mean} a blank, use {}", option);
+    notes.warn(message!("{} {lie} far from the other values{}.", spelt.join(", "), advice));
 }
 
 /// The column as numbers or dates, or `None` if it holds labels.

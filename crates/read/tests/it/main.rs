@@ -1,13 +1,19 @@
 //! Reads files as users would, through the public interface.
 
+mod damage;
 mod formats;
 mod genes;
+mod headers;
 mod large;
 mod layout;
 mod limits;
 mod models;
+mod origins;
+mod registries;
 mod round_trip;
 mod values;
+mod weka;
+mod workbooks;
 mod writers;
 
 use serde_json::{Value, json};

@@ -43,16 +43,27 @@ fn is_number(cell: &str) -> bool {
 }
 
 pub fn xlsx(sheets: &[(&str, &Grid)]) -> Vec<u8> {
+    xlsx_of_rows(&Vec::from_iter(sheets.iter().map(|&(name, grid)| (name, sheet_rows(grid)))))
+}
+
+/// A sheet with `merges` such as `A2:A5`.
+pub fn merged_xlsx(grid: &Grid, merges: &[impl AsRef<str>]) -> Vec<u8> {
+    let merges: String =
+        merges.iter().map(|at| format!(r#"<mergeCell ref="{}"/>"#, at.as_ref())).collect();
+    xlsx_of_rows(&[("S", format!("{}<mergeCells>{merges}</mergeCells>", sheet_rows(grid)))])
+}
+
+/// A cell that starts with `<c` is taken as it is.
+fn sheet_rows(grid: &Grid) -> String {
     let cell = |cell: &String| match cell.as_str() {
         "" => "<c/>".to_owned(),
+        xml if xml.starts_with("<c") => xml.to_owned(),
         number if is_number(number) => format!("<c><v>{number}</v></c>"),
         text => format!(r#"<c t="inlineStr"><is><t>{}</t></is></c>"#, escaped(text)),
     };
     let row =
         |row: &Vec<String>| format!("<row>{}</row>", row.iter().map(cell).collect::<String>());
-    let sheets: Vec<_> =
-        sheets.iter().map(|&(name, grid)| (name, grid.iter().map(row).collect())).collect();
-    xlsx_of_rows(&sheets)
+    grid.iter().map(row).collect()
 }
 
 pub fn xlsx_of_rows(sheets: &[(&str, String)]) -> Vec<u8> {
@@ -64,7 +75,8 @@ pub fn xlsx_of_rows(sheets: &[(&str, String)]) -> Vec<u8> {
     for (id, (name, rows)) in sheets.iter().enumerate() {
         listed += &format!(r#"<sheet name="{name}" sheetId="{id}" r:id="r{id}"/>"#);
         links += &link(id, "worksheet", &format!("worksheets/sheet{id}.xml"));
-        let xml = format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
+        let (rows, merges) = rows.split_at(rows.find("<mergeCells>").unwrap_or(rows.len()));
+        let xml = format!("<worksheet><sheetData>{rows}</sheetData>{merges}</worksheet>");
         parts.push((format!("xl/worksheets/sheet{id}.xml"), xml));
     }
     let root = link(0, "officeDocument", "xl/workbook.xml");
@@ -85,6 +97,7 @@ pub fn xlsx_of_rows(sheets: &[(&str, String)]) -> Vec<u8> {
 pub fn ods(grid: &Grid) -> Vec<u8> {
     let cell = |cell: &String| match cell.as_str() {
         "" => "<table:table-cell/>".to_owned(),
+        xml if xml.starts_with("<table:") => xml.to_owned(),
         n if is_number(n) => {
             format!(r#"<table:table-cell office:value-type="float" office:value="{n}"/>"#)
         }

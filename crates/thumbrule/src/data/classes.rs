@@ -42,6 +42,8 @@ enum Sorting {
     Label,
     /// The event's label, against all others.
     Event,
+    /// The only label, against the blanks.
+    Flag,
     /// The event's label is a condition, such as `> 7`.
     Condition,
 }
@@ -88,6 +90,9 @@ impl Classes {
         if let Some(event) = find_label(&labels, positive) {
             return Ok(match labels.len() {
                 2 => Self { labels, event: Some(event), by: Sorting::Label },
+                1 if column.blanks() > 0 => {
+                    Self { by: Sorting::Flag, ..Self::against_rest(&labels[0]) }
+                }
                 _ => Self::against_rest(&labels[event]),
             });
         }
@@ -138,6 +143,12 @@ impl Classes {
         all
     }
 
+    /// A note if a blank target is a class.
+    pub(crate) fn note_on_blanks(&self) -> Option<Message> {
+        let rest = &self.labels[0];
+        (self.by == Sorting::Flag).then(|| message!("A blank target counts as {rest:?}."))
+    }
+
     /// The classes that get a rule: the event, or else every one.
     pub(crate) fn with_rules(&self) -> Vec<usize> {
         self.event.map_or_else(|| (0..self.labels.len()).collect(), |event| vec![event])
@@ -157,7 +168,7 @@ impl Classes {
             (None, by) => by == Sorting::Label && (1..=MAX_CLASSES).contains(&self.labels.len()),
             (Some(event), _) if event > 1 || self.labels.len() != 2 => false,
             (Some(_), Sorting::Label) => true,
-            (Some(event), Sorting::Event) => event == 1,
+            (Some(event), Sorting::Event | Sorting::Flag) => event == 1,
             (Some(event), Sorting::Condition) => event == 1 && condition(&self.labels[1]).is_some(),
         }
     }
@@ -180,8 +191,9 @@ impl Classes {
             _ => Some((Some(level) == event).into()),
         };
         let classes: Vec<Option<u32>> = cells.levels().iter().enumerate().map(class_of).collect();
+        let blank = Some(if self.by == Sorting::Flag { 0 } else { Categories::BLANK });
         let class = |&code: &u32| {
-            classes.get(code as usize).unwrap_or(&Some(Categories::BLANK)).ok_or_else(|| {
+            classes.get(code as usize).unwrap_or(&blank).ok_or_else(|| {
                 let (name, label) = (column.name(), &cells.levels()[code as usize]);
                 let known = listed(&self.labels);
                 Error::Data(message!(

@@ -85,7 +85,7 @@ pub(crate) fn stacked(above: &Column, below: &Column) -> Result<Column> {
             Values::Number(with_precision(own, own.to_f64().iter().copied().chain(written)))
         }
     };
-    Ok(Column::new(above.name(), values))
+    Ok(above.with_values(values))
 }
 
 fn with_precision(of: &Numbers, values: impl Iterator<Item = f64>) -> Numbers {
@@ -150,7 +150,7 @@ fn blanked(column: &Column, codes: &[&str]) -> Column {
         }
         _ => return column.clone(),
     };
-    Column::new(column.name(), values)
+    column.with_values(values)
 }
 
 /// A column of numbers or dates, as the option `role` needs.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use thumbrule_evidence::Cohort;
-use thumbrule_table::{Column, Kind, Message, Setting, Table, counted, message};
+use thumbrule_table::{Categories, Column, Kind, Message, Setting, Table, counted, message};
 
 use super::classes::Classes;
 use super::conform::{self, stacked, without_codes};
@@ -73,6 +73,7 @@ impl Dataset {
         let mut notes = Vec::new();
         let roles = Roles::assign(table, options, goal, &mut notes)?;
         let own_rows = table.rows();
+        notes.extend(thumbrule_read::unmatched_codes(table, &options.missing_codes));
         let codes = conform::codes_of_target(
             roles.target.as_deref().and_then(|name| table.get(name)),
             &options.missing_codes,
@@ -82,6 +83,9 @@ impl Dataset {
         let (table, test) = (&blanked(table)?, test.map(blanked).transpose()?);
         let test = test.as_ref();
         let mut target = roles.read_target(table, options, goal)?;
+        if let Target::Classes(classes) = &target {
+            notes.extend(classes.note_on_blanks());
+        }
         let table = match test {
             Some(test) => with_test_rows(table, test, &roles, &mut target)?,
             None => table.clone(),
@@ -228,8 +232,18 @@ pub(crate) fn check_classes(target: &Target, cohort: &Cohort, options: &DataOpti
     }
     let (name, label) =
         (options.target.as_deref().unwrap_or_default(), &classes.labels[first as usize]);
+    let blanks = cohort.classes.iter().filter(|&&class| class == Categories::BLANK).count();
+    let remedy = match blanks {
+        0 => "".into(),
+        _ => message!(
+            "; it is blank in {}, which {} makes the other class",
+            counted(blanks, "row"),
+            Setting::Positive.to(label)
+        ),
+    };
     Err(Error::Data(message!(
-        "the target {name:?} has only one class ({label:?}, {}), so there is nothing to tell apart",
+        "the target {name:?} has only one class ({label:?}, {}), so there is nothing to tell apart{}",
         counted(cohort.rows.len(), "row"),
+        remedy
     )))
 }

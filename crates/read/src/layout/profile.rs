@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::fields::SplitRow;
+use super::row::SplitRow;
 use crate::spelling::{blank, date, number};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,7 +84,7 @@ impl<'a> Profile<'a> {
         let mut columns = vec![ColumnProfile::default(); width.min(Self::WIDTH)];
         // A repeated header must not make its own words look familiar.
         let mut seen = HashSet::default();
-        for row in rows.into_iter().filter(|row| seen.insert(row.line)) {
+        for row in rows.into_iter().filter(|row| seen.insert(&row.cells)) {
             for (column, cell) in columns.iter_mut().zip(&row.cells) {
                 let cell = cell.trim();
                 column.filled += usize::from(!cell.is_empty());
@@ -105,8 +105,28 @@ impl<'a> Profile<'a> {
         Self { columns, rows: seen.len() }
     }
 
+    /// A name that a header repeats in its next row is no level of its column.
+    pub fn forget_echoes(&mut self, rows: &[SplitRow]) {
+        let is_worded = |row: &SplitRow| self.votes(row).misplaced > 0;
+        let pairs: Vec<_> = rows.windows(2).filter(|pair| pair.iter().all(is_worded)).collect();
+        for pair in pairs.into_iter().filter(|pair| pair[0].cells != pair[1].cells) {
+            for (at, cell) in pair[1].filled().filter(|&(at, cell)| cell == pair[0].cell(at)) {
+                if let Some(count) =
+                    self.columns.get_mut(at).and_then(|c| c.word_counts.get_mut(cell))
+                {
+                    *count = count.saturating_sub(1);
+                }
+            }
+        }
+    }
+
     pub fn is_measured(&self, column: usize) -> bool {
         self.columns.get(column).is_some_and(ColumnProfile::is_measured)
+    }
+
+    /// Whether most rows hold something in `column`.
+    pub fn is_filled(&self, column: usize) -> bool {
+        self.columns.get(column).is_some_and(|column| 2 * column.filled > self.rows)
     }
 
     pub fn is_familiar(&self, column: usize, word: &str) -> bool {

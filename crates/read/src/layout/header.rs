@@ -2,27 +2,24 @@
 
 use foldhash::HashSet;
 
-use super::dialect::usual_width;
-use super::fields::SplitRow;
 use super::profile::Profile;
+use super::row::{SplitRow, usual_width};
+use super::tiers;
 use crate::ReadOptions;
-use crate::spelling::{blank, number};
+use crate::spelling::number;
+
+/// How far down a table may start.
+const TITLE_ROWS: usize = 50;
 
 /// Positions among the non-empty rows of the head.
 #[derive(Debug)]
 pub struct Start {
     /// The table's first row; those before it are titles.
     pub top: usize,
-    pub has_header: bool,
-    pub has_units: bool,
+    /// The first row of data, which is `top` if there is no header.
+    pub data: usize,
     /// The header has no cell for the first column, as R writes it.
     pub has_row_names: bool,
-}
-
-impl Start {
-    pub fn first_data_row(&self) -> usize {
-        self.top + usize::from(self.has_header) + usize::from(self.has_units)
-    }
 }
 
 struct FirstRows<'a> {
@@ -32,16 +29,14 @@ struct FirstRows<'a> {
     expected: HashSet<&'a str>,
 }
 
-pub fn is_comment(row: &SplitRow) -> bool {
-    row.cells[0].starts_with(['#', '!', '`'])
-}
-
 /// `rows` must not be empty, nor hold an empty row.
-pub fn find(rows: &[SplitRow], options: &ReadOptions) -> Start {
-    let skipped = rows.iter().position(|row| !is_comment(row)).unwrap_or(0);
+pub fn find(rows: &[SplitRow], options: &ReadOptions, has_commas: bool) -> Start {
+    let skipped = rows.iter().position(|row| !row.is_comment()).unwrap_or(0);
     let width = usual_width(&rows[skipped..]);
     let expected = options.expected_names().filter(|name| number::parse(name).is_none()).collect();
-    let first = FirstRows { rows, profile: Profile::new(&rows[skipped..], width), width, expected };
+    let mut profile = Profile::new(&rows[skipped..], width);
+    profile.forget_echoes(&rows[skipped..rows.len().min(skipped + TITLE_ROWS)]);
+    let first = FirstRows { rows, profile, width, expected };
     let heading = match (options.skip_rows, options.header) {
         (Some(_), _) => (!first.is_data(0)).then_some(0),
         (_, Some(false)) => None,
@@ -52,13 +47,16 @@ pub fn find(rows: &[SplitRow], options: &ReadOptions) -> Start {
         None => heading.unwrap_or_else(|| first.first_full_row()),
     };
     let guess = || heading.is_some() || options.transpose || first.could_be_header(top);
-    let has_header = options.header.unwrap_or_else(guess);
-    Start {
-        top,
-        has_header,
-        has_units: has_header && rows.len() > top + 2 && first.is_units(&rows[top + 1]),
-        has_row_names: has_header && has_row_names(&rows[top], &rows[top + 1..]),
+    if !options.header.unwrap_or_else(guess) {
+        return Start { top, data: top, has_row_names: false };
     }
+    let has_row_names = has_row_names(&rows[top], &rows[top + 1..], has_commas);
+    let header = if has_row_names {
+        top..top + 1
+    } else {
+        tiers::around(top, rows, &first.profile, options)
+    };
+    Start { top: header.start, data: header.end, has_row_names }
 }
 
 impl FirstRows<'_> {
@@ -78,7 +76,6 @@ impl FirstRows<'_> {
 
     /// Of the rows above the data, the first that names about as many columns as any.
     fn best_heading(&self, comments: usize) -> Option<usize> {
-        const TITLE_ROWS: usize = 50;
         let mut worded = false;
         let above = (comments..self.rows.len().min(comments + TITLE_ROWS)).take_while(|&at| {
             let (row, votes) = (&self.rows[at], self.profile.votes(&self.rows[at]));
@@ -97,7 +94,7 @@ impl FirstRows<'_> {
         let first = candidates.iter().find(|&&(_, share)| share >= 0.9 * best)?.0;
         let commented = candidates.last().filter(|&&(at, share)| {
             let votes = |at: usize| self.profile.votes(&self.rows[at]);
-            let is_prose = self.rows[at].line.starts_with("# ");
+            let is_prose = self.rows[at].cells[0].starts_with("# ");
             let likelier = votes(at).misplaced > votes(first).misplaced
                 || (!is_prose && votes(first).for_header() == 0);
             at < first && share >= best && likelier
@@ -114,7 +111,7 @@ impl FirstRows<'_> {
 
     fn first_full_row(&self) -> usize {
         let starts = |at: usize| self.is_full(&self.rows[at]) || self.is_data(at);
-        (0..self.rows.len()).find(|&at| starts(at) && !is_comment(&self.rows[at])).unwrap_or(0)
+        (0..self.rows.len()).find(|&at| starts(at) && !self.rows[at].is_comment()).unwrap_or(0)
     }
 
     /// A row of mostly numbers is still a header if its words are out of place.
@@ -122,25 +119,6 @@ impl FirstRows<'_> {
         let votes = self.profile.votes(&self.rows[at]);
         votes.for_data() == 0 || (votes.misplaced + votes.unique > 0 && votes.familiar == 0)
     }
-
-    /// Units under the names of numeric columns, and nothing under the others.
-    fn is_units(&self, row: &SplitRow) -> bool {
-        let votes = self.profile.votes(row);
-        let fits = |(column, cell): (usize, &str)| {
-            cell == "-"
-                || (self.profile.is_measured(column) && !self.profile.is_familiar(column, cell))
-        };
-        votes.for_data() + votes.rounded == 0
-            && row.filled().all(fits)
-            && row.filled().any(|(_, cell)| is_unit(cell))
-    }
-}
-
-fn is_unit(cell: &str) -> bool {
-    const USUAL: &str =
-        "kg g mg µg km m cm mm l ml s ms min h days months years mmhg bpm $ € £ usd eur";
-    let marked = cell.starts_with(['(', '[', '%', '°']) || cell.contains('/');
-    (marked && !blank::is_blank(cell)) || USUAL.split(' ').any(|unit| unit == cell.to_lowercase())
 }
 
 /// Whether a row's numbers look like names: 0, 1, 2, or years, or wavelengths.
@@ -154,13 +132,14 @@ fn counts_up(row: &SplitRow) -> bool {
         && (years || consecutive || numbers.len() >= 8)
 }
 
-fn has_row_names(header: &SplitRow, body: &[SplitRow]) -> bool {
+fn has_row_names(header: &SplitRow, body: &[SplitRow], has_commas: bool) -> bool {
     let width = header.cells.len() + 1;
     let longer: Vec<&SplitRow> = body.iter().filter(|row| row.cells.len() == width).collect();
     let names: HashSet<&str> = longer.iter().map(|row| &*row.cells[0]).collect();
     let is_name = |(at, row): (usize, &&SplitRow)| {
-        row.line.starts_with('"')
-            || row.cells[0].parse::<f64>().map_or(true, |n| n == at as f64 + 1.0)
+        // Among commas, a number may have been split at its decimal mark.
+        let is_key = |n: f64| n == at as f64 + 1.0 || (!has_commas && n.fract() == 0.0);
+        row.is_quoted || row.cells[0].parse().map_or(true, is_key)
     };
     longer.len() >= 2
         && 10 * longer.len() >= 9 * body.len()

@@ -1,19 +1,18 @@
 //! Notes and totals below the table.
 
-use thumbrule_table::{Setting, advice, counted, message, quoted};
+use thumbrule_table::{Setting, advice, counted, message};
 
-use super::chunk::Grammar;
-use super::fields::{SplitRow, rows};
-use super::header::is_comment;
 use super::profile::Profile;
+use super::row::SplitRow;
 use crate::notes::Notes;
 use crate::spelling::{blank, number};
 
 const NOTE_ROWS: usize = 30;
 
 pub struct Footer<'a> {
-    pub profile: &'a Profile<'a>,
-    pub grammar: &'a Grammar,
+    pub profile: Profile<'a>,
+    /// How many empty cells make a row, if any do.
+    pub least_blank_width: Option<usize>,
     pub width: usize,
     /// The user's own count.
     pub rows: Option<usize>,
@@ -22,19 +21,19 @@ pub struct Footer<'a> {
 }
 
 impl Footer<'_> {
-    /// Where the data ends in `text`, the last rows of a file.
-    pub fn cut(&self, text: &str, notes: &mut Notes) -> usize {
+    /// Where the data ends among `rows`, the last of a file. That may be one past the file's end.
+    pub fn cut<'r>(&self, rows: impl Iterator<Item = SplitRow<'r>>, notes: &mut Notes) -> usize {
         // Each row that holds something, and whether an empty one comes before it.
         let mut tail = Vec::new();
         let (mut after_gap, mut end_of_blanks) = (false, None);
-        for row in rows(text, self.grammar.delimiter) {
+        for row in rows {
             let gap = std::mem::replace(&mut after_gap, row.is_empty());
             if !after_gap {
                 let goes_on = end_of_blanks.take().is_some() && self.could_be_data(&row);
                 tail.push((row, gap && !goes_on));
-            } else if self.grammar.is_blank_row(&row) {
+            } else if row.is_blank_row(self.least_blank_width) {
                 // With its line end, which may be all there is to it.
-                end_of_blanks = Some(text.len().min(row.start + row.line.len() + 1));
+                end_of_blanks = Some(row.span.end + 1);
             }
         }
         let kept = match self.rows {
@@ -42,13 +41,12 @@ impl Footer<'_> {
             None => self.data_rows(&tail),
         };
         let dropped: Vec<_> =
-            tail[kept..].iter().filter(|(row, _)| !row.line.starts_with('!')).collect();
+            tail[kept..].iter().filter(|(row, _)| !row.cells[0].starts_with('!')).collect();
         if let (Some((first, _)), None) = (dropped.first(), self.rows) {
-            let cells: Vec<&str> = first.filled().map(|(_, cell)| cell).collect();
             notes.warn(message!(
                 "Left out {} of notes or totals below the table, from {}{}.",
                 counted(dropped.len(), "row"),
-                quoted(&cells.join(" ")),
+                first.shown(),
                 advice!("; {} keeps all", Setting::SkipFooter.to_bare(0))
             ));
         }
@@ -58,7 +56,7 @@ impl Footer<'_> {
         if after_gap {
             notes.tell("Left out the empty rows at the end.");
         }
-        tail[..kept].last().map_or(0, |(row, _)| row.start + row.line.len())
+        tail[..kept].last().map_or(0, |(row, _)| row.span.end)
     }
 
     fn data_rows(&self, tail: &[(SplitRow, bool)]) -> usize {
@@ -82,7 +80,7 @@ impl Footer<'_> {
             // An answer for a note does less harm than none for a row.
             let answerable = self.is_new_data && is_whole && self.profile.votes(row).misplaced == 0;
             (!gap || (spaced && is_whole))
-                && (self.could_be_data(row) || (answerable && !gap && !is_comment(row)))
+                && (self.could_be_data(row) || (answerable && !gap && !row.is_comment()))
         });
         if all_plausible { end } else { kept }
     }
@@ -90,7 +88,7 @@ impl Footer<'_> {
     fn is_prose(&self, row: &SplitRow) -> bool {
         let short = row.cells.len() < self.width;
         let votes = self.profile.votes(row);
-        (short && is_comment(row)) || (votes.for_data() + votes.rounded == 0 && !self.has_key(row))
+        (short && row.is_comment()) || (votes.for_data() + votes.rounded == 0 && !self.has_key(row))
     }
 
     /// `Total` and `Average` can be labels too, so the rows above must bear the figures out.

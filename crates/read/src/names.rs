@@ -100,7 +100,8 @@ fn make_distinct(names: &mut [String], notes: &mut Notes) {
     notes.warn(format!("Several columns share the name {}; {later}.", listed(&repeated)));
 }
 
-/// Gives a column the name that the model or the target has, where only case and spacing differ.
+/// Gives a column the name that the model knows, where only case and spacing differ, or the
+/// target's, where only case does.
 fn match_model(names: &mut [String], options: &ReadOptions, notes: &mut Notes) {
     let present: HashSet<&String> = names.iter().collect();
     let absent: Vec<_> = options
@@ -119,7 +120,10 @@ fn match_model(names: &mut [String], options: &ReadOptions, notes: &mut Notes) {
         }
     }
     for wanted in absent {
-        if let Some(&[position]) = spare.remove(&loosely(wanted)).as_deref() {
+        let may_differ = options.kinds.contains_key(wanted);
+        if let Some(&[position]) = spare.remove(&loosely(wanted)).as_deref()
+            && (may_differ || names[position].to_lowercase() == wanted.to_lowercase())
+        {
             let found = std::mem::replace(&mut names[position], wanted.clone());
             notes.warn(format!("Column {} is taken as {}.", quoted(&found), quoted(wanted)));
         }

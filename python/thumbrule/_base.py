@@ -87,7 +87,7 @@ class Estimator(BaseEstimator):
         data = {
             "name": "Table",
             "target": name,
-            "positive": None if positive is None else spelling(positive),
+            "positive": _event(positive),
             "drop": listed(self.drop),
             "keep": listed(self.keep),
             "group": self.group,
@@ -165,6 +165,12 @@ class Estimator(BaseEstimator):
         if result is None:
             return super()._repr_mimebundle_(**kwargs)
         return {"text/plain": repr(result), "text/html": result._repr_html_()}
+
+
+def _event(positive: object) -> str | None:
+    if isinstance(positive, list | tuple | set | np.ndarray):
+        return ",".join(map(spelling, positive))
+    return None if positive is None else spelling(positive)
 
 
 def _test_frame(

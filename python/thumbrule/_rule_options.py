@@ -25,7 +25,7 @@ class RuleOptions(Estimator):
     max_conditions: int = 4
     metric: str | None = None
     search: Literal["auto", "exact", "quick"] = "auto"
-    positive: str | float | None = None
+    positive: str | float | Sequence[str | float] | None = None
     top: int = 20
     cuts: int = 9
     min_sensitivity: float | None = None

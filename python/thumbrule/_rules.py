@@ -164,7 +164,7 @@ class RuleClassifier(RulePredictor, RuleOptions):
         By default specificity under `min_sensitivity`, precision under `max_flagged`, else F1.
     search : {"auto", "exact", "quick"}, default="auto"
     positive : label or str, optional
-        The event: a label of y, or a condition on it such as ``"> 7"``.
+        The event: a label of y, a list of them, or a condition on it such as ``"> 7"``.
     top, cuts : int
         Rules to keep of each size (20), and cuts for each numeric column (9).
     min_sensitivity, min_specificity, min_precision, max_flagged : float, optional

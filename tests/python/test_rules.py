@@ -186,3 +186,16 @@ def test_each_host_spells_options_its_own_way(clinic, tmp_path):
     assert "count as one subject and stay together.</li>" in page
     assert "--group" not in page
     assert "--keep" not in page
+
+
+def test_a_floor_sets_the_metric_and_figures_come_by_level(clinic):
+    X, y = clinic
+    model = RuleClassifier(max_conditions=2, min_sensitivity=0.9, by="ward").fit(X, y)
+    assert (model.result_["metric"], model.result_["verdict"]) == ("specificity", "holds")
+    assert list(model.by_.level) == ["east", "north", "west"]
+    assert model.by_.rows.sum() == 400
+    assert list(model.evaluate(X, y, by="smoker").by.specificity) == [1, 1]
+    typed = Rule.parse("age > 70").evaluate(X, y, min_sensitivity=0.9)
+    assert typed["verdict"] == "floor_not_shown"
+    pooled = RuleClassifier(positive=["east", "west"], folds=0).fit(X, "ward")
+    assert list(pooled.classes_) == ["east or west", "neither east nor west"]

@@ -89,14 +89,19 @@ function couldChange(rule, checks) {
 }
 
 function predict(program, values) {
-  const checks = program.steps.map((step) => conditionsOf(step.rule).map((one) => {
+  const checksOf = (step) => conditionsOf(step.rule).map((one) => {
     const value = valueOf(step, one.column, values);
     return { ...one, unknown: value === null, met: meets(one.test, value) };
-  }));
+  });
+  const checks = program.steps.map(checksOf);
+  // A line that names the default class gives the same label whether or not it holds.
+  const { others } = program;
+  const isSettled = others && !holds(others.rule, checksOf(others).map((one) => one.met))
+    && !couldChange(others.rule, checksOf(others));
   let open = false;
   for (const [at, step] of program.steps.entries()) {
     if (program.omit && checks[at].some((one) => one.unknown)) return { checks, open: true };
-    open ||= couldChange(step.rule, checks[at]);
+    open ||= !isSettled && couldChange(step.rule, checks[at]);
     if (holds(step.rule, checks[at].map((one) => one.met))) return { checks, open, at, step };
   }
   return { checks, open, at: program.steps.length, step: program.otherwise };

@@ -129,6 +129,7 @@ pub fn evaluate(
         let (answers, figures) =
             (rule.answers(&cohort.rows), |of: &_| asked.performance(cohort, of));
         let performance = figures(&answers);
+        dataset.notes.extend(rule.notes.iter().cloned());
         outcomes.push(RuleEvaluation {
             positive: step.label.clone(),
             event: model.classes.describe(&target, asked.event),
@@ -151,7 +152,7 @@ pub fn evaluate(
     });
     let (list, by) = list.unzip();
     if matches!(subject, Subject::Model(_)) {
-        dataset.notes.extend(prediction.unseen_levels());
+        dataset.notes.extend(prediction.misfits());
     }
     Ok(Evaluation {
         rule: outcomes.first().filter(|_| !is_list).map(|outcome| outcome.rule.clone()),

@@ -15,9 +15,10 @@ pub struct DataArgs {
     /// The column to predict
     #[arg(long, value_name = "COL")]
     pub target: Option<String>,
-    /// The event: a label, or a condition such as "> 7" [default: 1, yes or true; else the rarer]
+    /// The event: a label, several, or a condition such as "> 7" [default: as the labels show, or
+    /// else the rarer]
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
-    positive: Option<String>,
+    positive: Vec<String>,
     /// Leave these columns out
     #[arg(long, value_name = "A,B")]
     drop: Vec<String>,
@@ -103,7 +104,7 @@ impl DataArgs {
         let data = DataOptions {
             name: file_name(source.name()),
             target: self.target.clone(),
-            positive: self.positive.clone(),
+            positive: (!self.positive.is_empty()).then(|| self.positive.join(",")),
             drop: column_names(&self.drop, &table),
             keep: column_names(&self.keep, &table),
             group: self.group.clone(),

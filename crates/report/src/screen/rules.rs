@@ -139,7 +139,7 @@ fn validation(result: &RulesResult) -> Option<String> {
         (options.validation.repeats > 1).then(|| format!("{} times", options.validation.repeats)),
     );
     parts.extend(options.data.time.as_ref().map(|time| format!("forward in {time}")));
-    let group = data.group.as_deref().unwrap_or("sets of copied rows");
+    let group = data.group.as_deref().unwrap_or("sets of alike rows");
     parts.extend(data.groups.map(|count| format!("by {group} ({count} groups)")));
     parts.extend((data.test_rows > 0).then(|| "to choose the size".to_owned()));
     Some(parts.join(", "))

@@ -25,6 +25,32 @@ const NO_AND_YES: [[&str; 2]; 8] = [
     ["neg", "pos"],
 ];
 
+/// Labels that plainly mean that all is well, so that the other one is the event.
+const WELL: [&str; 20] = [
+    "alive",
+    "living",
+    "survived",
+    "survivor",
+    "healthy",
+    "well",
+    "normal",
+    "control",
+    "controls",
+    "ctrl",
+    "good",
+    "benign",
+    "absent",
+    "none",
+    "ok",
+    "paid",
+    "fullypaid",
+    "repaid",
+    "legitimate",
+    "censored",
+];
+/// What turns a label into its opposite, before it or after.
+const NEGATIONS: [&str; 6] = ["not", "non", "no", "un", "without", "free"];
+
 /// The classes of a target, and how a cell is put in one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Classes {
@@ -33,6 +59,9 @@ pub struct Classes {
     /// Which of two labels is the event; `None` with three or more.
     pub event: Option<usize>,
     by: Sorting,
+    /// The labels that make up the event, where they are several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    members: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,7 +69,7 @@ pub struct Classes {
 enum Sorting {
     /// Each label is a class.
     Label,
-    /// The event's label, against all others.
+    /// The event's label or labels, against all others.
     Event,
     /// The only label, against the blanks.
     Flag,
@@ -60,8 +89,8 @@ pub(super) fn holds_classes(column: &Column) -> bool {
 }
 
 impl Classes {
-    /// The classes of `column`. The event is `positive`; else the 1, yes or true of such a
-    /// pair; else the rarer class.
+    /// The classes of `column`. The event is `positive`; else the one that the
+    /// labels themselves point to; else the rarer class.
     pub(crate) fn learn(column: &Column, positive: Option<&str>) -> Result<Self> {
         let name = column.name();
         let fail = |problem: Message| Err(Error::Data(message!("the target {name:?} {}", problem)));
@@ -89,17 +118,22 @@ impl Classes {
         };
         if let Some(event) = find_label(&labels, positive) {
             return Ok(match labels.len() {
-                2 => Self { labels, event: Some(event), by: Sorting::Label },
+                2 => Self { labels, event: Some(event), by: Sorting::Label, members: Vec::new() },
                 1 if column.blanks() > 0 => {
                     Self { by: Sorting::Flag, ..Self::against_rest(&labels[0]) }
                 }
                 _ => Self::against_rest(&labels[event]),
             });
         }
+        if let Some(members) = several_labels(&labels, positive) {
+            let event = members.join(" or ");
+            let labels = vec![format!("neither {}", members.join(" nor ")), event];
+            return Ok(Self { labels, event: Some(1), by: Sorting::Event, members });
+        }
         match condition(positive.trim().strip_prefix(name).unwrap_or(positive)) {
             Some(test) => {
                 let labels = vec![test.clone().negated().to_string(), test.to_string()];
-                Ok(Self { labels, event: Some(1), by: Sorting::Condition })
+                Ok(Self { labels, event: Some(1), by: Sorting::Condition, members: Vec::new() })
             }
             None => fail(message!("has no label {positive:?}; it holds {}", listed(&labels))),
         }
@@ -107,7 +141,7 @@ impl Classes {
 
     fn against_rest(label: &str) -> Self {
         let labels = vec![format!("not {label}"), label.to_owned()];
-        Self { labels, event: Some(1), by: Sorting::Event }
+        Self { labels, event: Some(1), by: Sorting::Event, members: Vec::new() }
     }
 
     fn with_evident_event(mut labels: Vec<String>, rows: &[usize]) -> Self {
@@ -121,14 +155,25 @@ impl Classes {
             2 => {
                 let evident =
                     NO_AND_YES.iter().find_map(|pair| places(pair)[0].and(places(pair)[1]));
-                let event = evident.unwrap_or(usize::from(rows[1] <= rows[0]));
-                return Self { labels, event: Some(event), by: Sorting::Label };
+                let event =
+                    evident.or_else(|| opposed(&labels)).unwrap_or(usize::from(rows[1] <= rows[0]));
+                return Self {
+                    labels,
+                    event: Some(event),
+                    by: Sorting::Label,
+                    members: Vec::new(),
+                };
             }
             _ => None,
         };
         // A lone "no" or "yes" implies its partner, so that a rule can be scored on it.
         labels.extend(event.map(|(_, partner)| partner.to_owned()));
-        Self { labels, event: event.map(|(event, _)| event), by: Sorting::Label }
+        Self {
+            labels,
+            event: event.map(|(event, _)| event),
+            by: Sorting::Label,
+            members: Vec::new(),
+        }
     }
 
     /// These classes and, where each label is a class, any new ones that `column` has.
@@ -158,6 +203,9 @@ impl Classes {
     pub fn describe(&self, target: &str, class: usize) -> String {
         match self.by {
             Sorting::Condition => format!("{target} {}", self.labels[class]),
+            Sorting::Event if class == 1 && !self.members.is_empty() => {
+                format!("{target} {}", Test::In(self.members.clone()))
+            }
             _ => format!("{target} {}", Test::Is(self.labels[class].clone())),
         }
     }
@@ -185,10 +233,11 @@ impl Classes {
             return Ok(answers.yes().into_iter().zip(answers.covered()).map(class).collect());
         }
         let cells = column.labels();
-        let event = self.labels.get(1).and_then(|event| find_label(cells.levels(), event));
+        let members = self.members.iter().chain(self.labels.get(1));
+        let events = Vec::from_iter(members.filter_map(|event| find_label(cells.levels(), event)));
         let class_of = |(level, label): (usize, &String)| match self.by {
             Sorting::Label => find_label(&self.labels, label).map(|class| class as u32),
-            _ => Some((Some(level) == event).into()),
+            _ => Some(events.contains(&level).into()),
         };
         let classes: Vec<Option<u32>> = cells.levels().iter().enumerate().map(class_of).collect();
         let blank = Some(if self.by == Sorting::Flag { 0 } else { Categories::BLANK });
@@ -203,6 +252,41 @@ impl Classes {
         };
         cells.codes().iter().map(class).collect()
     }
+}
+
+/// The event of two labels, where the other negates it, starts with 0 beside its 1, or means well.
+fn opposed(labels: &[String]) -> Option<usize> {
+    let plain = |label: &str| label.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let code = |label: &str| {
+        label.trim().split(|c: char| !c.is_ascii_digit() && c != '.').next().map(str::to_owned)
+    };
+    let signs: [&dyn Fn(&str, &str) -> bool; 3] = [
+        &|event, other| code(event).as_deref() == Some("1") && code(other).as_deref() == Some("0"),
+        &|event, other| {
+            WELL.contains(&plain(other).as_str()) && !WELL.contains(&plain(event).as_str())
+        },
+        &|event, other| {
+            let (event, other) = (plain(event), plain(other));
+            let rest = other.strip_suffix(&event).or(other.strip_prefix(&event));
+            rest.is_some_and(|rest| NEGATIONS.contains(&rest))
+        },
+    ];
+    signs.iter().find_map(|sign| (0..2).find(|&event| sign(&labels[event], &labels[1 - event])))
+}
+
+/// The labels that `text` lists with commas between, if it lists several. They may hold commas too.
+fn several_labels(labels: &[String], text: &str) -> Option<Vec<String>> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    for end in text.match_indices(',').map(|(at, _)| at).chain([text.len()]) {
+        if let Some(at) = find_label(labels, &text[start..end]) {
+            found.push(at);
+            start = end + 1;
+        }
+    }
+    found.sort_unstable();
+    found.dedup();
+    (start > text.len() && found.len() > 1)
+        .then(|| found.into_iter().map(|at| labels[at].clone()).collect())
 }
 
 /// The labels that occur, numbers in numeric order, and the rows of each.

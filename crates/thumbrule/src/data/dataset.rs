@@ -9,10 +9,10 @@ use thumbrule_table::{Categories, Column, Kind, Message, Setting, Table, counted
 
 use super::classes::Classes;
 use super::conform::{self, stacked, without_codes};
-use super::copies::Copies;
 use super::inputs::{Input, Inputs};
 use super::options::{DataOptions, Goal, Target};
 use super::roles::Roles;
+use super::subjects::{self, Copies};
 use super::{cohort, fingerprint};
 use crate::error::{Error, Result};
 
@@ -35,7 +35,7 @@ pub struct DataSummary {
     pub left_out: Vec<String>,
     /// The column whose rows stay together.
     pub group: Option<String>,
-    /// The number of groups. Without a `group`, they are the sets of copied rows.
+    /// The number of groups. Without a `group`, they are sets of rows that are alike.
     pub groups: Option<usize>,
     /// A hash of the cells in use, the same in any order of rows and columns.
     pub checksum: String,
@@ -71,7 +71,7 @@ impl Dataset {
             return Err(Error::Data("the table has no rows".into()));
         }
         let mut notes = Vec::new();
-        let roles = Roles::assign(table, options, goal, &mut notes)?;
+        let mut roles = Roles::assign(table, options, goal, &mut notes)?;
         let own_rows = table.rows();
         notes.extend(thumbrule_read::unmatched_codes(table, &options.missing_codes));
         let codes = conform::codes_of_target(
@@ -92,7 +92,8 @@ impl Dataset {
         };
         let table = without_codes(&table, &options.missing_codes, |name| !roles.is_special(name))?;
         let position = |name: &String| table.position(name);
-        let predictors = roles.predictors.iter().map(position).collect::<Result<Vec<_>, _>>()?;
+        let mut predictors =
+            roles.predictors.iter().map(position).collect::<Result<Vec<_>, _>>()?;
         let in_use: Vec<&Column> = roles.in_use().filter_map(|name| table.get(name)).collect();
         let mut cohort = cohort::read(&table, own_rows, &roles, &target, &mut notes)?;
         let prints = fingerprint::of_rows(&table, &predictors, &in_use, &cohort);
@@ -106,10 +107,10 @@ impl Dataset {
             };
             notes.extend(copies.check_test(&cohort, accepted)?);
             if options.group.is_none() && roles.group.is_none() {
-                copies.group(&mut cohort, &mut notes);
+                roles.group = group_unnamed(&copies, &roles, options, &mut cohort, &mut notes)?;
+                predictors.retain(|&at| Some(table.columns()[at].name()) != roles.group.as_deref());
             }
         }
-        notes.extend(roles.doubt.clone().filter(|_| cohort.groups.is_none()));
         cohort::put_in_order(&mut cohort, &prints.rows);
         if matches!(goal, Goal::Classes) {
             check_classes(&target, &cohort, options)?;
@@ -171,6 +172,44 @@ impl Dataset {
     }
 }
 
+/// Keeps together the rows that their cells show to be of one subject. Returns the column that
+/// names them, if there is one.
+fn group_unnamed(
+    copies: &Copies,
+    roles: &Roles,
+    options: &DataOptions,
+    cohort: &mut Cohort,
+    notes: &mut Vec<Message>,
+) -> Result<Option<String>> {
+    let table = copies.table;
+    let others = roles.left_out.iter().chain(&options.drop).filter_map(|name| table.get(name));
+    let Some(found) = subjects::find(copies, &Vec::from_iter(others), cohort) else {
+        let open = copies.predictors.iter().map(|&at| &table.columns()[at]);
+        let open =
+            Vec::from_iter(open.filter(|of| !options.keep.iter().any(|kept| kept == of.name())));
+        let target = roles.target.as_deref().and_then(|name| table.get(name));
+        notes.extend(
+            copies
+                .note(cohort)
+                .into_iter()
+                .chain(target.and_then(|target| subjects::doubt(&open, target))),
+        );
+        return Ok(None);
+    };
+    let (seen, rows) = (found.seen_test_rows(cohort), cohort.test_rows.len());
+    if 2 * seen > rows {
+        let problem =
+            format!("{seen} of {rows} rows look like more rows of subjects that are learned from");
+        return Err(Error::TestTable(message!(
+            "{problem}; remove them, or accept that with {}",
+            Setting::Group.to("none")
+        )));
+    }
+    notes.push(found.note);
+    cohort.groups = Some(found.groups);
+    Ok(found.column.filter(|name| !options.keep.contains(name)))
+}
+
 fn with_test_rows(
     table: &Table,
     test: &Table,
@@ -178,6 +217,18 @@ fn with_test_rows(
     target: &mut Target,
 ) -> Result<Table> {
     let mut join = || {
+        for (own, new) in
+            roles.predictors.iter().filter_map(|name| table.get(name).zip(test.get(name)))
+        {
+            if own.kind() == Kind::Category {
+                Input {
+                    name: own.name().into(),
+                    kind: own.kind(),
+                    levels: own.labels().levels().to_vec(),
+                }
+                .check_kind(new)?;
+            }
+        }
         let joined = appended(table, test, roles)?;
         if let (Target::Numbers(values), Some(name)) = (&mut *target, &roles.target) {
             *values = conform::numbers(joined.column(name)?, Setting::Target)?;

@@ -149,7 +149,8 @@ fn classify(name: &str) -> Name {
         _ if is_subject || any_of(&SUBJECT_CODES) => Name::Subject,
         [_] if has_id => Name::Subject,
         ["rownames" | "unnamed"] | ["unnamed", "0"] | ["row", "name"] => Name::Index,
-        [] | ["index" | "name" | "surname"] | ["full" | "last", "name"] => Name::Record,
+        [] if name.trim().is_empty() => Name::Record,
+        ["index" | "name" | "surname"] | ["full" | "last", "name"] => Name::Record,
         _ if has_id || RECORDS.contains(&stem) => Name::Record,
         _ => Name::Other,
     }

@@ -8,7 +8,7 @@ use thumbrule_table::{
 
 use super::conform::{conformed, without_codes};
 use super::options::DataOptions;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// The columns that a model needs, and what they meant when it was fitted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +44,24 @@ impl Input {
             levels.extend(seen.filter(|&(_, rows)| rows > 0).map(|(level, _)| level.clone()));
         }
         Self { name: column.name().to_owned(), kind: column.kind(), levels }
+    }
+
+    /// Refuses numbers where training had words alone: they are other codes, and not new levels.
+    pub(super) fn check_kind(&self, new: &Column) -> Result<()> {
+        let is_number = |label: &String| label.trim().parse::<f64>().is_ok();
+        if self.levels.is_empty() || self.levels.iter().any(is_number) {
+            return Ok(());
+        }
+        let labels = new.labels();
+        if labels.levels().is_empty() || !labels.levels().iter().all(is_number) {
+            return Ok(());
+        }
+        Err(Error::Data(message!(
+            "column {} holds numbers ({}), but in training it held labels ({}); code it the same way",
+            quoted(&self.name),
+            listed(labels.levels()),
+            listed(&self.levels)
+        )))
     }
 }
 
@@ -88,8 +106,9 @@ impl Inputs {
             return Ok(own);
         }
         let own = without_codes(&own, &self.missing_codes, |_| true)?;
-        let conform =
-            |(input, column): (&Input, &Column)| conformed(column, input.kind, &input.levels);
+        let conform = |(input, column): (&Input, &Column)| {
+            input.check_kind(column).and_then(|()| conformed(column, input.kind, &input.levels))
+        };
         Ok(Table::new(self.columns.iter().zip(own.columns()).map(conform).collect::<Result<_>>()?)?)
     }
 

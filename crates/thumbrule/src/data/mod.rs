@@ -3,7 +3,6 @@
 mod classes;
 mod cohort;
 mod conform;
-mod copies;
 mod dataset;
 mod fingerprint;
 mod identifiers;

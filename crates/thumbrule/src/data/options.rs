@@ -12,7 +12,7 @@ pub struct DataOptions {
     pub name: String,
     /// The column to predict.
     pub target: Option<String>,
-    /// The event: a label of the target, or a condition on it such as `> 7`.
+    /// The event: a label of the target, several with commas between, or a condition on it such as `> 7`.
     pub positive: Option<String>,
     /// Columns to leave out.
     pub drop: Vec<String>,

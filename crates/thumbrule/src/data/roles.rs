@@ -5,10 +5,9 @@ use thumbrule_table::{Column, Kind, Message, Setting, Table, advice, listed, mes
 
 use super::classes::{Classes, holds_classes};
 use super::conform::numbers;
-use super::copies::stay_together;
 use super::identifiers::{Identifier, identifier};
 use super::options::{DataOptions, Goal, Target};
-use super::subjects::{Sign, Suspect, suspect};
+use super::subjects::stay_together;
 use crate::error::{Error, Result};
 
 /// Which column does what, by name.
@@ -20,8 +19,6 @@ pub(super) struct Roles {
     pub weight: Option<String>,
     pub predictors: Vec<String>,
     pub left_out: Vec<String>,
-    /// A note on a column that may name subjects, for when no rows are kept together.
-    pub doubt: Option<Message>,
 }
 
 impl Roles {
@@ -40,12 +37,6 @@ impl Roles {
             .collect();
         if options.group.is_none() {
             roles.detect_group(&free, notes);
-            let target = roles.target.as_deref().and_then(|name| table.get(name));
-            if let Some(target) = target.filter(|_| roles.group.is_none()) {
-                let open = free.iter().filter(|(of, id)| id.is_none() && !kept.contains(of.name()));
-                let open: Vec<&Column> = open.map(|&(column, _)| column).collect();
-                suspect(&open, target).into_iter().for_each(|found| roles.follow(found, notes));
-            }
         }
         let (mut identifiers, mut others) = (Vec::new(), Vec::new());
         for (column, identifier) in free {
@@ -98,25 +89,6 @@ impl Roles {
             let found = format!("{name:?} looks like a repeating identifier ({distinct} values)");
             notes.push(stay_together(&format!("{found}, so rows that share it")));
             self.group = Some(name.to_owned());
-        }
-    }
-
-    fn follow(&mut self, Suspect { name, distinct, sign }: Suspect, notes: &mut Vec<Message>) {
-        let found = match sign {
-            Sign::Blocks => format!("{name:?} runs in {distinct} blocks of rows"),
-            _ => format!("The target never varies within any of the {distinct} values of {name:?}"),
-        };
-        if sign == Sign::Plain {
-            notes.push(stay_together(&format!("{found}, so rows that share one")));
-            self.group = Some(name.to_owned());
-        } else {
-            let advice = advice!(
-                ": name that column with {}, or else say {}",
-                Setting::Group,
-                Setting::Group.to("none")
-            );
-            self.doubt =
-                Some(message!("{found}. If each is one subject, the figures flatter{}.", advice));
         }
     }
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use thumbrule_table::{Message, Table};
 
 use super::prediction::blank_note;
+use super::profile::Census;
 use super::rules::RulesModel;
 use super::typed::typed_rule;
 use crate::error::Result;
@@ -59,26 +60,30 @@ impl RulesModel {
             let rows = |wanted: bool| 0..if wanted { table.rows() } else { 0 };
             let rate = |row, class| found.probability(row, class).unwrap_or(f64::NAN);
             let rates = |row| (0..detail.order.len()).map(move |class| rate(row, class));
-            Ok(Batch {
+            let batch = Batch {
                 classes: found.classes(&detail.order),
                 depends_on_blank: found.depends_on_blank(),
                 rates: rows(detail.rates).flat_map(rates).collect(),
                 why: rows(detail.why).map(|row| found.why(row)).collect(),
                 notes: found.unseen_levels(),
-            })
+            };
+            Ok((batch, found.censuses()))
         })?;
         let mut whole = Batch::default();
-        if runs.iter().any(|run| !run.notes.is_empty()) {
+        if runs.iter().any(|(run, _)| !run.notes.is_empty()) {
             whole.notes = self.predict(&source.run(0..source.rows())?)?.unseen_levels();
         }
         whole.classes.reserve(source.rows());
         whole.depends_on_blank.reserve(source.rows());
-        for run in runs {
+        let mut censuses = vec![Census::default(); self.rules.len()];
+        for (run, own) in runs {
+            censuses.iter_mut().zip(&own).for_each(|(all, own)| all.add(own));
             whole.classes.extend(run.classes);
             whole.depends_on_blank.extend(run.depends_on_blank);
             whole.rates.extend(run.rates);
             whole.why.extend(run.why);
         }
+        whole.notes.extend(self.drift(&censuses));
         whole.notes.extend(blank_note(&whole.depends_on_blank));
         Ok(whole)
     }

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -5,7 +6,7 @@ use thumbrule_table::{Setting, message};
 
 use super::rules::RulesModel;
 use crate::VERSION;
-use crate::data::Inputs;
+use crate::data::{Inputs, hash_text};
 use crate::error::{Error, Result};
 use crate::files::{self, write_atomically};
 use crate::patterns::TreeModel;
@@ -27,7 +28,29 @@ pub enum Model {
 struct Saved<M> {
     thumbrule_format: u32,
     written_by: String,
+    /// Ties the rates to the rules that they were counted for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rules_checksum: Option<String>,
     model: M,
+}
+
+/// The rules as the file spells them, which a later release may print otherwise.
+#[derive(Serialize, Deserialize)]
+struct Wording {
+    rules: Vec<Line>,
+    default: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Line {
+    label: String,
+    rule: String,
+}
+
+impl Wording {
+    fn checksum(&self) -> String {
+        format!("{:016x}", hash_text(&serde_json::to_string(self).unwrap_or_default()))
+    }
 }
 
 impl Model {
@@ -41,7 +64,22 @@ impl Model {
 
     /// The model as its file holds it.
     pub fn to_json(&self) -> String {
-        let saved = Saved { thumbrule_format: FORMAT, written_by: VERSION.to_owned(), model: self };
+        let rules_checksum = match self {
+            Self::Rules(model) => {
+                let lines = model
+                    .rules
+                    .iter()
+                    .map(|of| Line { label: of.label.clone(), rule: of.rule.to_string() });
+                Some(Wording { rules: lines.collect(), default: model.default.clone() }.checksum())
+            }
+            Self::Tree(_) => None,
+        };
+        let saved = Saved {
+            thumbrule_format: FORMAT,
+            written_by: VERSION.to_owned(),
+            rules_checksum,
+            model: self,
+        };
         serde_json::to_string_pretty(&saved).unwrap_or_default() + "\n"
     }
 
@@ -54,7 +92,7 @@ impl Model {
                 Setting::Save
             ))
         };
-        let Saved::<serde::de::IgnoredAny> { thumbrule_format, written_by, .. } =
+        let Saved::<serde::de::IgnoredAny> { thumbrule_format, written_by, rules_checksum, .. } =
             serde_json::from_slice(text).map_err(|cause| damaged(&cause))?;
         if thumbrule_format > FORMAT {
             return Err(Error::Saved(message!(
@@ -62,10 +100,25 @@ impl Model {
                  upgrade thumbrule to open it"
             )));
         }
-        let saved: Saved<Self> = serde_json::from_slice(text).map_err(|cause| damaged(&cause))?;
+        if let Some(checksum) = rules_checksum {
+            let saved: Saved<HashMap<String, Wording>> =
+                serde_json::from_slice(text).map_err(|cause| damaged(&cause))?;
+            if saved.model.values().any(|wording| wording.checksum() != checksum) {
+                return Err(Error::Saved(message!(
+                    "its rule was edited, so its rates belong to another rule; evaluate the new \
+                     rule on a table, and keep it with {}",
+                    Setting::Save
+                )));
+            }
+        }
+        let mut saved: Saved<Self> =
+            serde_json::from_slice(text).map_err(|cause| damaged(&cause))?;
         match &saved.model {
             Self::Rules(model) => model.check().map_err(|cause| damaged(&cause))?,
             Self::Tree(model) => model.check().map_err(|cause| damaged(&cause))?,
+        }
+        if let (Self::Rules(model), 1) = (&mut saved.model, thumbrule_format) {
+            model.add_profiles();
         }
         Ok(saved.model)
     }

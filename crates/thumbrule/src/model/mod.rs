@@ -4,6 +4,7 @@ mod batch;
 mod export;
 mod file;
 mod prediction;
+mod profile;
 mod rules;
 mod typed;
 
@@ -11,6 +12,7 @@ pub use batch::{Batch, Detail, Runs, apply_in_runs};
 pub use export::export_rule;
 pub use file::Model;
 pub use prediction::{Prediction, UNANSWERED};
+pub use profile::Profile;
 pub use rules::{AnswerPattern, ClassRule, RulesModel};
 pub(crate) use typed::absent_labels;
 pub use typed::typed_rule;

@@ -1,6 +1,9 @@
+use std::collections::HashSet;
+
 use thumbrule_rules::Findings;
 use thumbrule_table::{Message, Table, counted, message};
 
+use super::profile::Census;
 use super::rules::RulesModel;
 use crate::error::Result;
 
@@ -25,6 +28,14 @@ impl RulesModel {
     /// Answers every row of `table`, which needs only the columns of [`Self::inputs`].
     pub fn predict(&self, table: &Table) -> Result<Prediction<'_>> {
         Prediction::new(self, self.inputs.conform(table)?)
+    }
+
+    /// Where rows with a census for each rule differ from training, each thing said once.
+    pub(super) fn drift(&self, censuses: &[Census]) -> Vec<Message> {
+        let mut seen = HashSet::new();
+        let notes =
+            self.rules.iter().zip(censuses).flat_map(|(of, new)| of.profile.drift(&of.rule, new));
+        notes.filter(|note| seen.insert(note.clone())).collect()
     }
 }
 
@@ -96,12 +107,17 @@ impl<'a> Prediction<'a> {
         step.map_or(&model.default_shares, |step| &step.shares).get(class).copied()
     }
 
-    /// For each row, whether values in place of its blanks could have changed the answer.
+    /// For each row, whether values in place of its blanks could have changed the label.
     pub fn depends_on_blank(&self) -> Vec<bool> {
         let mut depends: Vec<bool> = self.steps.iter().map(|&step| step == UNANSWERED).collect();
         for (tried, answers) in self.answers.iter().enumerate() {
             let rows = depends.iter_mut().zip(&self.steps).zip(answers.depends_on_blank());
             rows.for_each(|((depends, &step), own)| *depends |= own & (tried <= usize::from(step)));
+        }
+        let others = self.model.other_than_default().filter(|_| depends.contains(&true));
+        if let Some(Ok(others)) = others.as_ref().map(|rule| rule.apply(&self.table)) {
+            let rows = depends.iter_mut().zip(others.yes()).zip(others.depends_on_blank());
+            rows.for_each(|((depends, is_other), could_be)| *depends &= is_other | could_be);
         }
         depends
     }
@@ -131,10 +147,20 @@ impl<'a> Prediction<'a> {
 
     /// What the user should know.
     pub fn notes(&self) -> Vec<Message> {
-        self.unseen_levels().into_iter().chain(blank_note(&self.depends_on_blank())).collect()
+        self.misfits().into_iter().chain(blank_note(&self.depends_on_blank())).collect()
     }
 
-    pub(crate) fn unseen_levels(&self) -> Vec<Message> {
+    /// Where these rows are unlike those of training.
+    pub(crate) fn misfits(&self) -> Vec<Message> {
+        [self.unseen_levels(), self.model.drift(&self.censuses())].concat()
+    }
+
+    pub(super) fn censuses(&self) -> Vec<Census> {
+        let steps = self.model.rules.iter().zip(&self.answers);
+        steps.map(|(step, found)| step.profile.census(found, &self.table)).collect()
+    }
+
+    pub(super) fn unseen_levels(&self) -> Vec<Message> {
         self.model.inputs.unseen_levels(&self.table)
     }
 }

@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
-use thumbrule_rules::{Floors, Metric, Predicate};
+use thumbrule_rules::{Floors, Item, Metric, Predicate, Rule};
 use thumbrule_search::MAX_CONDITIONS;
 
+use super::profile::Profile;
 use crate::data::{Classes, Inputs};
 
 /// Rules that are tried in order. The first that holds names the class.
@@ -40,6 +41,9 @@ pub struct ClassRule {
     pub patterns: Vec<AnswerPattern>,
     /// The smoothed share of each class among the training rows that this step decided.
     pub shares: Vec<f64>,
+    /// What the training rows were like.
+    #[serde(default)]
+    pub profile: Profile,
 }
 
 /// One way to answer a rule's conditions, and the rows that did so.
@@ -63,6 +67,50 @@ impl RulesModel {
         self.classes.labels.iter().position(|class| class == label)
     }
 
+    /// In a list where the default class has a line too, the rule for getting any other class. A
+    /// blank may move a row between that line and the default, and leave its label as it was.
+    pub fn other_than_default(&self) -> Option<Predicate> {
+        let own = self
+            .rules
+            .iter()
+            .position(|step| step.label == self.default)
+            .filter(|_| !self.omit_missing)?;
+        let rule = |at: usize| self.rules[at].rule.rule().clone();
+        let any = |of: Vec<Rule>| Rule::AtLeast { count: 1, of };
+        let mut ways = Vec::from_iter((0..own).map(rule));
+        if own + 1 < self.rules.len() {
+            let later = any((own + 1..self.rules.len()).map(rule).collect());
+            let items =
+                vec![Item { points: 1.0, rule: later }, Item { points: -1.0, rule: rule(own) }];
+            ways.push(Rule::Points { threshold: 1.0, items });
+        }
+        if ways.is_empty() {
+            // The only line names the default too, so no row gets another class.
+            ways.push(Rule::Points {
+                threshold: 1.0,
+                items: vec![Item { points: 0.0, rule: rule(own) }],
+            });
+        }
+        let derived =
+            Vec::from_iter(self.rules.iter().flat_map(|step| step.rule.derived().iter().cloned()));
+        Some(Predicate::new(any(ways), &derived))
+    }
+
+    /// Format 1 has no profiles, but its patterns tell how often each condition held.
+    pub(super) fn add_profiles(&mut self) {
+        for ClassRule { patterns, profile, rule, .. } in &mut self.rules {
+            let meeting = |at: usize| {
+                patterns
+                    .iter()
+                    .filter(|of| of.met[at])
+                    .map(|of| of.rows)
+                    .fold(0, usize::saturating_add)
+            };
+            profile.rows = patterns.iter().map(|of| of.rows).fold(0, usize::saturating_add);
+            profile.met = (0..rule.rule().size()).map(meeting).collect();
+        }
+    }
+
     /// Whether the parts fit together, as those of an edited file may not.
     pub(super) fn check(&self) -> Result<(), &'static str> {
         let are_shares = |shares: &[f64]| {
@@ -74,7 +122,10 @@ impl RulesModel {
             size @ ..=MAX_CONDITIONS => {
                 step.patterns.len() == 1 << size
                     && step.patterns.iter().all(|pattern| {
-                        pattern.met.len() == size && (0.0..=1.0).contains(&pattern.rate)
+                        pattern.met.len() == size
+                            && step.rule.rule().answer(&mut pattern.met.iter().copied())
+                                == pattern.yes
+                            && (0.0..=1.0).contains(&pattern.rate)
                     })
             }
             _ => step.patterns.is_empty(),

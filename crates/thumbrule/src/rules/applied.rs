@@ -2,12 +2,14 @@ use serde::{Deserialize, Serialize};
 use thumbrule_evidence::{Answers, Candidate, Question};
 use thumbrule_rules::{Counts, Predicate};
 use thumbrule_search::Missing;
+use thumbrule_table::{Message, message};
 
+use super::deciders;
 use super::rates::answer_patterns;
 use super::result::RuleSummary;
 use crate::data::{Dataset, Input};
 use crate::error::Result;
-use crate::model::AnswerPattern;
+use crate::model::{AnswerPattern, Profile};
 
 /// A rule that was set against the table, with all that is needed of it once the table is gone.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,6 +22,9 @@ pub(crate) struct Applied {
     /// What a model keeps of the rule. Empty unless it was made [`Self::for_model`].
     pub patterns: Vec<AnswerPattern>,
     pub inputs: Vec<Input>,
+    pub profile: Profile,
+    /// What a reader should know, if this rule is the one to use.
+    pub notes: Vec<Message>,
 }
 
 impl Applied {
@@ -38,7 +43,8 @@ impl Applied {
             rows.for_each(|(answer, known)| *answer = if known { *answer } else { b'?' });
         }
         let answers = String::from_utf8(answers).unwrap_or_default();
-        Ok(Self { rule, training, answers, patterns: Vec::new(), inputs: Vec::new() })
+        let (patterns, inputs, profile, notes) = Default::default();
+        Ok(Self { rule, training, answers, patterns, inputs, profile, notes })
     }
 
     /// With its rates and inputs, as the dataset's training rows have them.
@@ -52,9 +58,27 @@ impl Applied {
             (Self::new(rule, Counts::default(), dataset, missing)?, &dataset.cohort);
         let answered = cohort.rows.iter().copied().filter(|&row| own.answer(row).is_some());
         let input = |name| Ok(Input::new(dataset.table.column(name)?, &cohort.rows));
+        let found = own.rule.apply(&dataset.table)?;
+        let profile = Profile::new(&own.rule, &found, &dataset.table, &cohort.rows);
+        let mut notes = if missing == Missing::NotMet {
+            deciders::unnamed(&own.rule, &found, &cohort.rows)
+        } else {
+            Vec::new()
+        };
+        if !cohort.test_rows.is_empty() {
+            let sources = own.rule.sources().into_iter().map(|name| dataset.table.position(name));
+            let test = dataset
+                .table
+                .select(&sources.collect::<Result<Vec<_>, _>>()?)?
+                .take(&cohort.test_rows);
+            let drift = profile.drift(&own.rule, &profile.census(&own.rule.apply(&test)?, &test));
+            notes.extend(drift.into_iter().map(|note| message!("In the test table: {}", note)));
+        }
         Ok(Self {
+            profile,
+            notes,
             training: asked.counts(cohort, &cohort.rows, |row| own.answer(row)),
-            patterns: answer_patterns(&own.rule, &dataset.table, (cohort, asked.event), answered)?,
+            patterns: answer_patterns(&own.rule, &found, (cohort, asked.event), answered),
             inputs: own.rule.sources().into_iter().map(input).collect::<Result<_>>()?,
             ..own
         })

@@ -64,6 +64,12 @@ pub(super) fn conclude(
         version: VERSION.to_owned(),
         notes: of.notes.iter().cloned().chain(idle_note(of, &all, &list)).collect(),
     };
+    for note in all.iter().filter_map(|own| own.contest.chosen().candidate).flat_map(|of| &of.notes)
+    {
+        if !result.notes.contains(note) {
+            result.notes.push(note.clone());
+        }
+    }
     let leaks: Vec<_> = all.iter().map(|own| &own.fit.scope.leaks).collect();
     result.notes.extend(notes::about(&result, &leaks));
     result

@@ -96,6 +96,7 @@ impl<'a> List<'a> {
             rule: own.rule.clone(),
             patterns: own.patterns.clone(),
             shares: shares(step),
+            profile: own.profile.clone(),
         };
         RulesModel {
             target: data.target.clone().unwrap_or_default(),

@@ -5,6 +5,7 @@
 
 mod applied;
 mod conclusion;
+mod deciders;
 mod fit;
 mod leaks;
 mod list;

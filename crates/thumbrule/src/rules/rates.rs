@@ -1,11 +1,9 @@
 //! The smoothed rates that a model keeps.
 
 use thumbrule_evidence::Cohort;
-use thumbrule_rules::Predicate;
+use thumbrule_rules::{Findings, Predicate};
 use thumbrule_search::MAX_CONDITIONS;
-use thumbrule_table::Table;
 
-use crate::error::Result;
 use crate::model::AnswerPattern;
 
 /// How many typical rows' worth of pull a rate gets towards that of a wider set of rows.
@@ -27,13 +25,13 @@ pub(super) fn smoothed_shares(weights: &[f64], answer: usize, pull: f64) -> Vec<
 /// The rows and events of each way to answer the conditions; none for a long typed rule.
 pub(super) fn answer_patterns(
     rule: &Predicate,
-    table: &Table,
+    found: &Findings,
     (cohort, event): (&Cohort, usize),
     rows: impl Iterator<Item = u32>,
-) -> Result<Vec<AnswerPattern>> {
+) -> Vec<AnswerPattern> {
     let size = rule.rule().size();
     if size > MAX_CONDITIONS {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     let pattern = |bits: usize| {
         let met: Vec<bool> = (0..size).map(|place| bits >> place & 1 == 1).collect();
@@ -42,7 +40,7 @@ pub(super) fn answer_patterns(
     };
     let mut patterns: Vec<AnswerPattern> = (0..1 << size).map(pattern).collect();
     let (mut by_pattern, mut by_answer) = (vec![[0.0; 2]; patterns.len()], [[0.0; 2]; 2]);
-    let found = rule.apply(table)?;
+
     for row in rows {
         let met = found.met().iter().rev();
         let bits = met.fold(0, |bits, met| 2 * bits + usize::from(met[row as usize]));
@@ -58,5 +56,5 @@ pub(super) fn answer_patterns(
         let wider = smoothed_shares(&by_answer[answer], answer, pull)[1];
         pattern.rate = (events + pull * wider) / (others + events + pull);
     }
-    Ok(patterns)
+    patterns
 }

@@ -14,14 +14,23 @@ fn event(table: &Table, positive: Option<&str>) -> (String, usize) {
 
 #[test]
 fn the_event_is_named_or_evident_or_rare() {
-    for ([rare, common], expected) in
-        [(["No", "Yes"], "Yes"), (["0", "1"], "1"), (["sick", "well"], "sick")]
-    {
+    for ([rare, common], expected) in [
+        (["No", "Yes"], "Yes"),
+        (["0", "1"], "1"),
+        (["sick", "well"], "sick"),
+        (["notckd", "ckd"], "ckd"),
+        (["0:LIVING", "1:DECEASED"], "1:DECEASED"),
+        (["Control", "tumour"], "tumour"),
+        (["Non-smoker", "Smoker"], "Smoker"),
+        (["unhealthy", "healthy"], "unhealthy"),
+        (["b", "a"], "b"),
+    ] {
         let table = with_target(|row| if row < 30 { rare } else { common });
         assert_eq!(event(&table, None).0, format!("y = \"{expected}\""));
     }
     let stays = with_target(|row| ["<30", ">30", "NO"][row % 3]);
     assert_eq!(event(&stays, Some("<30")), ("y = \"<30\"".into(), 40));
+    assert_eq!(event(&stays, Some(">30, <30")), ("y in (\"<30\", \">30\")".into(), 80));
     assert_says(
         &refusal(&stays, |options| options.data.positive = Some("yes".into())),
         "has no label \"yes\"",
@@ -70,6 +79,16 @@ fn several_classes_make_a_list_with_the_most_precise_rule_first() {
     let prediction = result.model.predict(&new).unwrap();
     assert_eq!([0, 1].map(|row| prediction.label(row)), [Some("large"), Some("small")]);
     assert_eq!(prediction.depends_on_blank(), [false, false, true]);
+
+    // The last line and the default agree, so a blank that only that line asks about changes nothing.
+    let mut model = result.model.clone();
+    (model.rules[2].rule, model.default) = ("other > 1".parse().unwrap(), "small".into());
+    model.inputs.columns.push(thumbrule::results::Input {
+        name: "other".into(),
+        ..model.inputs.columns[0].clone()
+    });
+    let new = with(&new, Column::number("other", vec![f64::NAN; 3]));
+    assert_eq!(model.predict(&new).unwrap().depends_on_blank(), [false, false, true]);
 }
 
 #[test]

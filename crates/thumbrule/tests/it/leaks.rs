@@ -33,22 +33,88 @@ fn subjects_are_found_with_many_rows_and_under_any_name() {
     }
 }
 
+/// `subjects` times `visits` rows, in which `column` gives each cell from its row's subject.
+fn visited(subjects: usize, visits: usize, columns: Vec<Column>) -> RulesResult {
+    let y = numbers("y", subjects * visits, |row| (row / visits % 2) as f64);
+    fit(&table(columns.into_iter().chain([y])), |options| options.search.max_conditions = 1)
+}
+
+/// A number from 0 to 1 for each subject, which the same `salt` gives again.
+fn own(subject: usize, salt: u64) -> f64 {
+    seeded(salt << 32 | subject as u64).random()
+}
+
 #[test]
-fn a_doubtful_subject_is_pointed_out_and_a_decisive_measurement_is_not() {
-    let noted = |column| {
-        let result = fit(&with(&subjects(6, 0.01), column), |_| ());
-        assert_eq!((result.data.groups, result.data.columns), (None, 5));
-        said(&result.notes)
-    };
-    assert_says(
-        &noted(numbers("income", 240, |row| (row / 6 * 731) as f64)),
-        "values of \"income\"",
+fn subjects_without_a_column_are_found_by_their_cells() {
+    for (subjects, visits) in [(24, 12), (150, 3), (40, 150)] {
+        let rows = subjects * visits;
+        let exact =
+            |name, salt| numbers(name, rows, |row| (own(row / visits, salt) * 70.0).round());
+        let pulse = numbers("pulse", rows, |row| own(row, 3));
+        let result = visited(subjects, visits, vec![exact("age", 1), exact("height", 2), pulse]);
+        assert_near(result.data.groups.unwrap() as f64, subjects as f64, 4.0);
+        assert_says(&said(&result.notes), "agree exactly in");
+        for (columns, jitter) in [(4, 0.01), (60, 0.5)] {
+            let near = |at: u64| {
+                numbers(&format!("g{at}"), rows, |row| {
+                    own(row / visits, at) + jitter * own(row, at + 100)
+                })
+            };
+            let groups = visited(subjects, visits, (0..columns).map(near).collect()).data.groups;
+            assert_near(groups.unwrap_or(0) as f64, subjects as f64, 4.0);
+        }
+    }
+    let fine = numbers("age", 600, |row| 30.0 + 50.0 * own(row / 5, 1));
+    assert_eq!(
+        visited(120, 5, vec![fine, numbers("pulse", 600, |row| own(row, 2))]).data.groups,
+        Some(120)
     );
+}
+
+#[test]
+fn a_stem_names_the_subject_where_its_rows_are_alike() {
+    let names: [fn(usize, usize) -> String; 3] = [
+        |subject, visit| format!("{}_{visit}", 18_800 + subject),
+        |subject, visit| format!("02-4{subject:02}{}", char::from(b'A' + visit as u8)),
+        |subject, visit| format!("v{visit}.P{subject}"),
+    ];
+    for (name, (likeness, groups)) in
+        names.into_iter().flat_map(|name| [(1.0, Some(50)), (0.0, None)].map(|of| (name, of)))
+    {
+        let column = |at: u64| {
+            numbers(&format!("x{at}"), 300, |row| likeness * own(row / 6, at) + own(row, at + 9))
+        };
+        let names = Column::category("specimen", (0..300).map(|row| Some(name(row / 6, row % 6))));
+        assert_eq!(visited(50, 6, (0..5).map(column).chain([names]).collect()).data.groups, groups);
+    }
+}
+
+#[test]
+fn independent_rows_stay_apart_however_their_columns_are_related() {
+    for rows in [60, 600, 6000] {
+        let whole = |row, salt| (own(row, salt) * 40.0).round();
+        let columns = vec![
+            numbers("height", rows, |row| 150.0 + whole(row, 1)),
+            numbers("inches", rows, |row| (150.0 + whole(row, 1)) / 2.54),
+            numbers("weight", rows, |row| 50.0 + whole(row, 1) / 2.0 + whole(row, 2)),
+            numbers("bmi", rows, |row| {
+                (50.0 + whole(row, 1) / 2.0 + whole(row, 2)) / (150.0 + whole(row, 1)).powi(2)
+            }),
+            numbers("count", rows, |row| (own(row, 3).powi(3) * 300.0).round().ln_1p()),
+        ];
+        assert_eq!(visited(rows, 1, columns).data.groups, None, "{rows}");
+    }
+}
+
+#[test]
+fn what_only_the_target_shows_is_pointed_out_and_kept() {
+    let diagnosis =
+        Column::category("diagnosis", (0..400).map(|row| Some(format!("D{}", row / 10))));
+    let result = visited(40, 10, vec![diagnosis, numbers("%", 400, |row| (row * 7 % 11) as f64)]);
+    assert_eq!((result.data.groups, result.data.columns), (None, 2));
+    assert_says(&said(&result.notes), "values of \"diagnosis\"");
     let sites = with(&clinic(360, 0.1, 1), numbers("site_id", 360, |row| (row / 30) as f64));
     assert_says(&said(&fit(&sites, |_| ()).notes), "\"site_id\" runs in 12 blocks");
-    let age = numbers("age", 300, |row| (20 + row % 50) as f64);
-    let aged = table([age, numbers("y", 300, |row| f64::from(row % 50 > 30))]);
-    assert_eq!(fit(&aged, |_| ()).data.groups, None);
 }
 
 #[test]

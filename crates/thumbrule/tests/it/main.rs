@@ -5,6 +5,7 @@ mod classes;
 mod evidence;
 mod floors;
 mod leaks;
+mod misfits;
 mod model;
 mod patterns;
 mod roles;

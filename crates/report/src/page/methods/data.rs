@@ -58,7 +58,7 @@ pub fn blanks(omit: bool) -> String {
 pub fn intervals(of: &DataSummary) -> String {
     let units = match (&of.group, of.groups) {
         (Some(group), _) => format!("the groups of {group}"),
-        (None, Some(_)) => "the sets of copied rows".into(),
+        (None, Some(_)) => "the sets of alike rows".into(),
         (None, None) => "rows".into(),
     };
     format!(
@@ -84,7 +84,7 @@ pub fn validation(
         } else {
             String::new()
         };
-        let group = of.group.as_deref().unwrap_or("predictor values");
+        let group = of.group.as_deref().unwrap_or("apparent subject");
         let groups = of.groups.map(|_| format!(", keeping rows of the same {group} together"));
         text.push(format!(
             "We used {}-fold {kind}{repeats} (seed {}){}. Each fold repeated {steps} on its own \

@@ -72,6 +72,7 @@ fn program(model: &RulesModel) -> String {
         "steps": Vec::from_iter(model.rules.iter().map(step)),
         "otherwise": { "label": model.default, "claim": claim(model, &model.default) },
         "inputs": Vec::from_iter(inputs),
+        "others": model.other_than_default().map(|of| json!({ "rule": of.rule(), "derived": of.derived() })),
         "omit": model.omit_missing,
     });
     program.to_string()

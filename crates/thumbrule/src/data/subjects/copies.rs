@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use thumbrule_evidence::Cohort;
-use thumbrule_table::{Categories, Kind, Message, Setting, Table, advice, counted, message};
+use thumbrule_table::{Categories, Kind, Message, Setting, Table, counted, message};
 
-use super::subjects::cell;
+use super::sample::cell;
 use crate::error::{Error, Result};
 
 /// From this share of copied rows, something is done about them.
@@ -23,7 +23,7 @@ const FEWEST_VALUES: usize = 10;
 /// About this many rows stand for a long table.
 const SAMPLE: usize = 8192;
 
-pub(super) struct Copies<'a> {
+pub(crate) struct Copies<'a> {
     pub table: &'a Table,
     pub predictors: &'a [usize],
     /// Every row's hash of its predictors.
@@ -31,33 +31,37 @@ pub(super) struct Copies<'a> {
 }
 
 impl Copies<'_> {
-    /// Makes each set of copies a group, where they are many.
-    pub fn group(&self, cohort: &mut Cohort, notes: &mut Vec<Message>) {
+    /// Every row's set of copies, and what to say of them, where they are many.
+    pub(super) fn sets_of_copies(&self, cohort: &Cohort) -> Option<(Vec<u32>, String)> {
+        let (sets, _, found) = self.copied(cohort).filter(|&(_, share, _)| share >= ACTED_ON)?;
+        let mut groups = vec![Categories::BLANK; cohort.classes.len()];
+        sets.iter().for_each(|set| set.iter().for_each(|&row| groups[row as usize] = set[0]));
+        Some((groups, format!("{found}, so copies")))
+    }
+
+    /// A note on copies that are too few to act on.
+    pub fn note(&self, cohort: &Cohort) -> Option<Message> {
+        let (.., found) = self.copied(cohort).filter(|&(_, share, _)| share >= POINTED_OUT)?;
+        Some(message!("{found}, which can flatter the figures a little."))
+    }
+
+    /// The sets of equal rows, the share of rows that repeat another, and that in words.
+    fn copied(&self, cohort: &Cohort) -> Option<(Vec<Vec<u32>>, f64, String)> {
         let rows = cohort.rows.len();
-        let largest = (LARGEST_SET * rows as f64) as usize;
+        let is_small = |set: &Vec<u32>| set.len() as f64 <= LARGEST_SET * rows as f64;
         let copied = |sets: &[Vec<u32>]| -> usize {
-            sets.iter().filter(|set| set.len() <= largest).map(|set| set.len() - 1).sum()
+            sets.iter().filter(|set| is_small(set)).map(|set| set.len() - 1).sum()
         };
         let sample = self.sets(&self.sample(&cohort.rows));
-        if (copied(&sample) as f64) < POINTED_OUT / 2.0 * sample.len() as f64 {
-            return;
+        if (copied(&sample) as f64) < POINTED_OUT / 2.0 * sample.len() as f64
+            || !self.are_rich(&sample, rows)
+        {
+            return None;
         }
-        if !self.are_rich(&sample, rows) {
-            return;
-        }
-        let sets = self.sets(&cohort.rows);
+        let sets = Vec::from_iter(self.sets(&cohort.rows).into_iter().filter(is_small));
         let copied = copied(&sets);
         let found = format!("{copied} of the {rows} rows repeat another row in every predictor");
-        if copied as f64 >= ACTED_ON * rows as f64 {
-            let mut groups = vec![Categories::BLANK; cohort.classes.len()];
-            for set in sets.iter().filter(|set| set.len() <= largest) {
-                set.iter().for_each(|&row| groups[row as usize] = set[0]);
-            }
-            cohort.groups = Some(groups);
-            notes.push(stay_together(&format!("{found}, so copies")));
-        } else if copied as f64 >= POINTED_OUT * rows as f64 {
-            notes.push(message!("{found}, which can flatter the figures a little."));
-        }
+        Some((sets, copied as f64 / rows as f64, found))
     }
 
     /// Refuses a test table that is largely copied from the rows learned from, unless `accepted`.
@@ -127,10 +131,4 @@ impl Copies<'_> {
             matches < CHANCE
         })
     }
-}
-
-/// The note on `rows` that were grouped unasked.
-pub(super) fn stay_together(rows: &str) -> Message {
-    let advice = advice!("; {} turns this off", Setting::Group.to("none"));
-    message!("{rows} count as one subject and stay together{}.", advice)
 }

@@ -1,11 +1,13 @@
-//! Finds a column of subjects by its values, where no name gives it away.
+//! Points out a column that may name subjects. A category that predicts well looks the same, so
+//! nothing is done about it.
 
 use std::collections::HashMap;
 
 use rayon::prelude::*;
-use thumbrule_table::{Categories, Column, Kind, Values};
+use thumbrule_table::{Column, Kind, Message, Setting, advice, message};
 
-use super::identifiers::is_named_like_one;
+use super::sample::cell;
+use crate::data::identifiers::is_named_like_one;
 
 /// A column with fewer values may well decide the target in earnest.
 const FEWEST_VALUES: usize = 20;
@@ -18,27 +20,9 @@ const FEWEST_CHANGES: usize = 6;
 /// In a wider table, numbers are taken for measurements unless their name says otherwise.
 const MOST_COLUMNS: usize = 2000;
 
-/// A column whose values may each be one subject.
-pub(super) struct Suspect<'a> {
-    pub name: &'a str,
-    pub distinct: usize,
-    pub sign: Sign,
-}
-
-/// What speaks for a suspect, the strongest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Sign {
-    /// The target never varies within a value, and the values are labels or serial numbers.
-    Plain,
-    /// The target never varies within a value, but the values could be a subject's measurement.
-    SteadyTarget,
-    /// It is named like an identifier, and each value's rows follow each other.
-    Blocks,
-}
-
-/// The likeliest column of subjects among `columns`.
-pub(super) fn suspect<'a>(columns: &[&'a Column], target: &Column) -> Option<Suspect<'a>> {
-    let judge = |&column: &&'a Column| {
+/// A note on the likeliest column of subjects among `columns`.
+pub(crate) fn doubt(columns: &[&Column], target: &Column) -> Option<Message> {
+    let judge = |&column: &&Column| {
         let is_whole = |row| cell(column, row).is_none_or(|value| value.fract() == 0.0);
         if column.kind() == Kind::Date || !is_whole(0) {
             return None;
@@ -47,23 +31,24 @@ pub(super) fn suspect<'a>(columns: &[&'a Column], target: &Column) -> Option<Sus
         if !named && column.kind() == Kind::Number && columns.len() > MOST_COLUMNS {
             return None;
         }
-        let (sign, distinct) = steady_target(column, target, named)
-            .or_else(|| Some((Sign::Blocks, named.then(|| blocks(column))??)))?;
-        Some(Suspect { name: column.name(), distinct, sign })
+        let name = column.name();
+        if let Some(values) = steady_target(column, target, named) {
+            return Some((
+                0,
+                values,
+                format!("The target never varies within any of the {values} values of {name:?}"),
+            ));
+        }
+        let blocks = named.then(|| blocks(column))??;
+        Some((1, blocks, format!("{name:?} runs in {blocks} blocks of rows")))
     };
-    columns.par_iter().filter_map(judge).min_by_key(|one| (one.sign, one.distinct, one.name))
-}
-
-/// A number, or the code of a label.
-pub(super) fn cell(column: &Column, row: usize) -> Option<f64> {
-    match column.values() {
-        Values::Number(numbers) | Values::Date(numbers) => {
-            Some(numbers.get(row) + 0.0).filter(|value| !value.is_nan())
-        }
-        Values::Category(labels) | Values::Text(labels) => {
-            Some(labels.codes()[row]).filter(|&code| code != Categories::BLANK).map(f64::from)
-        }
-    }
+    let (_, _, found) = columns.par_iter().filter_map(judge).min()?;
+    let advice = advice!(
+        ": name that column with {}, or else say {}",
+        Setting::Group,
+        Setting::Group.to("none")
+    );
+    Some(message!("{found}. If each is one subject, the figures flatter{}.", advice))
 }
 
 /// Each value with its one outcome and its rows, in rising order; `None` if an outcome varies.
@@ -85,7 +70,8 @@ fn outcomes(column: &Column, target: &Column) -> Option<Vec<(i64, u64, usize)>> 
     Some(values)
 }
 
-fn steady_target(column: &Column, target: &Column, named: bool) -> Option<(Sign, usize)> {
+/// The number of values, if the target is so steady within each that chance cannot explain it.
+fn steady_target(column: &Column, target: &Column, named: bool) -> Option<usize> {
     let values = outcomes(column, target)?;
     let distinct = values.len();
     let mut class_rows = HashMap::new();
@@ -100,13 +86,11 @@ fn steady_target(column: &Column, target: &Column, named: bool) -> Option<(Sign,
         return None;
     }
     if named || column.kind() != Kind::Number {
-        return Some((Sign::Plain, distinct));
+        return Some(distinct);
     }
     let changes = values.windows(2).filter(|pair| pair[0].1 != pair[1].1).count();
-    let is_serial = values[distinct - 1].0.abs_diff(values[0].0) < 2 * distinct as u64;
-    let sign = if is_serial { Sign::Plain } else { Sign::SteadyTarget };
     // A target that is a function of the column, such as its decade, changes once for each class.
-    (changes >= FEWEST_CHANGES + class_rows.len().min(distinct / 2)).then_some((sign, distinct))
+    (changes >= FEWEST_CHANGES + class_rows.len().min(distinct / 2)).then_some(distinct)
 }
 
 /// The number of values, if they are many and none comes back after another.

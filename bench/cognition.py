@@ -49,7 +49,7 @@ def tree_scores(train: Samples, test: Samples, reduce: Reduction) -> dict[str, f
     with scratch_files() as (learned, unseen):
         for part, path in {"train": train.write(learned), "test": test.write(unseen)}.items():
             # Without --group none, the training rows are refused as a test table.
-            options = ["--target", "class", "--test", path, "--group", "none"]
+            options = ["--target", "class", "--test", path, "--group", "none", "--stream"]
             found = thumbrule("patterns", learned, *options)
             scores[part] = found["performance"]["score"]["score"]
     return scores

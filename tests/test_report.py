@@ -186,9 +186,10 @@ def test_a_mean_of_one_known_value_is_not_shown(tmp_path, report):
     rows = [dict.fromkeys("ab", at % 2 * 90 + at % 3) for at in range(60)]
     for at, row in enumerate(rows):
         row["lab"] = 4321 if at == 59 else "" if at % 2 else 1000 * (at % 7)
-    path, result = report("patterns", write_csv(tmp_path / "t.csv", rows))
+    path, result = report("patterns", write_csv(tmp_path / "t.csv", rows), "--stream")
     assert any(one["rows"] >= 5 and one["values"]["lab"] == 4321 for one in result["patterns"])
     assert "4321" not in path.read_text()
+    assert "4321" not in str(report("patterns", tmp_path / "t.csv")[1]["patterns"])
 
 
 def test_a_wide_table_gives_a_small_page(tmp_path, report):

@@ -22,9 +22,10 @@ from ._target import Target, sorted_classes
 class _Tree(Predictor):
     _result: Result | None = None
 
-    def _grow(self, tables: Tables) -> _core.Model:
+    def _grow(self, tables: Tables, stream: bool) -> _core.Model:
         with self._session() as session:
-            found, (model,) = _core.find_patterns(tables.job(tables.options()), session)
+            job = tables.job(tables.options(stream=stream))
+            found, (model,) = _core.find_patterns(job, session)
         self._remember_columns(tables)
         self._result = Result(found)
         warn(found.notes)
@@ -57,9 +58,10 @@ class _Tree(Predictor):
         return pd.DataFrame(columns, index=getattr(source.data, "index", None))
 
     def save(self, path: Path) -> None:
-        """Writes the model's file, which `load` and the command both open. It holds every row."""
+        """Writes the model's file, which `load` and the command both open."""
         super().save(path)
-        warn(["A saved tree holds the training rows; guard it as you do the table."])
+        if self._outline["streamed"]:
+            warn(["A streamed tree holds the training rows; guard it as you do the table."])
 
     @property
     def result_(self) -> Result:
@@ -70,12 +72,18 @@ class _Tree(Predictor):
 
     @property
     def patterns_(self) -> pd.DataFrame:
-        """Each pattern's rows, label and telling columns, the largest pattern first."""
+        """Each pattern's rows, label, telling columns, rule and stability, the largest first."""
         rows = [
-            (one["rows"], one["label"], {tell["column"]: tell["value"] for tell in one["telling"]})
+            {
+                **one,
+                **(one["rule"] or {}),
+                "rule": one["rule"] and one["rule"]["text"],
+                "telling": {tell["column"]: tell["value"] for tell in one["telling"]},
+            }
             for one in self.result_["patterns"]
         ]
-        return pd.DataFrame(rows, columns=["rows", "label", "telling"]).rename_axis("pattern")
+        columns = ["rows", "label", "telling", "rule", "precision", "recall", "stability"]
+        return pd.DataFrame(rows, columns=columns).rename_axis("pattern")
 
     @property
     def centres_(self) -> pd.DataFrame:
@@ -86,23 +94,30 @@ class _Tree(Predictor):
     @property
     def outliers_(self) -> pd.DataFrame:
         """The rows that are like no other, by position from 0."""
-        outliers = pd.DataFrame(self.result_["outliers"], columns=["row", "pattern", "depth"])
+        columns = ["row", "pattern", "depth", "columns"]
+        outliers = pd.DataFrame(self.result_["outliers"], columns=columns)
         return outliers.assign(row=outliers["row"] - 1, pattern=outliers["pattern"] - 1)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class PatternClassifier(Classifier, _Tree):
-    """Names the class of the nearest pattern, in a tree that is learned without labels.
+    """Finds the patterns of each class, and names a row's class by the groups nearest to it.
 
-    Parameters are as for `RuleClassifier`. The tree has none of its own.
+    Parameters
+    ----------
+    stream : bool, default=False
+        Make the paper's single pass in the rows' order. The model then keeps every row.
+
+    The others are as for `RuleClassifier`.
     """
 
     positive: str | float | None = None
+    stream: bool = False
 
     def fit(self, X: Any, y: Any, groups: Any = None, test: Any = None) -> Self:
-        """Learns the rows in order, and scores the tree on unseen rows."""
+        """Learns the rows, and scores the tree on unseen rows."""
         tables = self._labelled(X, y, groups, test)
-        return self._adopt_with(self._grow(tables), tables.classes)
+        return self._adopt_with(self._grow(tables, self.stream), tables.classes)
 
     def _labelled(self, X: Any, y: Any, groups: Any = None, test: Any = None) -> Tables:
         source = Source(X)
@@ -113,12 +128,12 @@ class PatternClassifier(Classifier, _Tree):
         )
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
-        """Learns more rows, on the scale of the first. New classes need no notice."""
+        """Streams more rows, on the scale of the first. New classes need no notice."""
         known = [] if classes is None else list(classes)
         if not self.__sklearn_is_fitted__():
             tables = self._labelled(X, y)
             tables.validation["folds"] = 0
-            model, seen = self._grow(tables), tables.classes
+            model, seen = self._grow(tables, stream=True), tables.classes
         else:
             source = self._source(X)
             values = Target.of(source, y).values
@@ -135,10 +150,9 @@ class PatternClassifier(Classifier, _Tree):
         return self._prediction(self._answer(self._source(X)))
 
     def predict_proba(self, X: Any) -> Array:
-        """The smoothed share of each class in the pattern that the row falls in."""
-        patterns = self._answer(self._source(X))["pattern"]
-        shares: Array = self._in_class_order(np.array(self._model.class_shares(self._session())))
-        return np.asarray(shares[patterns])
+        """Each class's share of the groups' votes or, in a stream, of the row's pattern."""
+        shares = self._answer(self._source(X))["shares"]
+        return self._in_class_order(shares.reshape(-1, len(self._places)))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -149,22 +163,31 @@ class PatternClustering(ClusterMixin, _Tree):
     ----------
     target : str, optional
         A numeric column of X to describe each pattern by, and for `explain` to predict.
+    stream : bool, default=False
+        Make the paper's single pass in the rows' order. The model then keeps every row.
 
     The others are as for `RuleClassifier`.
     """
 
     target: str | None = None
+    stream: bool = False
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, test: Any = None) -> Self:
-        """Learns the rows in order. `y` is ignored."""
+        """Finds the patterns. `y` is ignored."""
+        return self._start(X, self.stream, groups, test)
+
+    def _start(self, X: Any, stream: bool, groups: Any = None, test: Any = None) -> Self:
         source = Source(X)
         target = None if self.target is None else Target.of(source, self.target)
-        return self._adopt(self._grow(self._tables(source, target, groups=groups, test=test)))
+        self._adopt(self._grow(self._tables(source, target, groups=groups, test=test), stream))
+        # Kept here, since a pickled model has no rows to tell them from.
+        self._row_patterns = self._model.row_patterns(self._session())
+        return self
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Learns more rows, on the scale of the first. This may renumber the patterns."""
+        """Streams more rows, on the scale of the first. This may renumber the patterns."""
         if not self.__sklearn_is_fitted__():
-            return self.fit(X)
+            return self._start(X, stream=True)
         source, name = self._source(X), self._outline["target"]
         self._extend(source, None if name is None else Target.of(source, name).column(False)[0])
         return self._adopt(self._model)
@@ -177,4 +200,8 @@ class PatternClustering(ClusterMixin, _Tree):
     def labels_(self) -> Array:
         """The pattern of every row learned so far."""
         check_is_fitted(self)
-        return self._model.row_patterns(self._session())
+        if self._outline["streamed"]:
+            return self._model.row_patterns(self._session())
+        if not hasattr(self, "_row_patterns"):
+            raise AttributeError("a saved model holds no rows, and so no labels_; use predict")
+        return self._row_patterns

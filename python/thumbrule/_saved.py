@@ -20,8 +20,8 @@ def load(path: Path) -> RuleClassifier | PatternClassifier | PatternClustering:
     if outline["rules"] is not None:
         return RuleClassifier()._adopt_with(model)
     if outline["classes"] is not None:
-        return PatternClassifier()._adopt_with(model)
-    return PatternClustering(target=outline["target"])._adopt(model)
+        return PatternClassifier(stream=outline["streamed"])._adopt_with(model)
+    return PatternClustering(target=outline["target"], stream=outline["streamed"])._adopt(model)
 
 
 def merge(paths: Iterable[Path]) -> RuleClassifier:

@@ -64,6 +64,18 @@ def test_clusters_partition_the_rows_and_a_remote_row_is_an_outlier(genes):
     assert len(model.partial_fit(X[:10]).labels_) == 130
 
 
+def test_a_pickle_holds_no_cell_unless_the_tree_is_streamed(genes):
+    X = genes[0][PLANTED].astype(float) + np.random.default_rng(0).random((120, 5))
+    cells = [str(cell)[:12].encode() for cell in X.to_numpy().flat]
+    pickles = [pickle.dumps(PatternClustering(stream=on).fit(X)) for on in (False, True)]
+    assert [sum(cell in data for cell in cells) for data in pickles] == [0, len(cells)]
+    model = pickle.loads(pickles[0])
+    assert np.array_equal(model.labels_, model.predict(X))
+    assert model.patterns_[["precision", "recall", "stability"]].min(axis=None) > 0.8
+    with pytest.raises(ValueError, match="stream=True"):
+        model.partial_fit(X)
+
+
 def test_patterns_predict_a_numeric_target(genes):
     table = genes[0][PLANTED].assign(dose=genes[0].g0 * 2)
     model = PatternClustering(target="dose").fit(table[:80]).partial_fit(table[80:])

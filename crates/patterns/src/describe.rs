@@ -1,7 +1,7 @@
 //! Sets of rows in the table's own units. Blanks and infinities are left out.
 
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use thumbrule_table::{Categories, Column, Table};
 
 use crate::commonest;
@@ -9,7 +9,7 @@ use crate::scale::{Range, level_shares};
 use crate::tree::encode::numbers;
 
 /// What is typical of some rows in one column.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Value {
     /// The mean.
@@ -30,20 +30,19 @@ pub struct Contrast {
     pub effect: f64,
 }
 
-/// For each set of rows, its typical value in `column` and that value's [`Contrast::effect`].
-pub fn typical_values(column: &Column, sets: &[&[u32]]) -> Vec<(Value, f64)> {
-    let effects = effects(column, sets).into_iter();
+/// For each set of rows, its typical value in `column`.
+pub fn typical_values(column: &Column, sets: &[&[u32]]) -> Vec<Value> {
     let Some(values) = numbers(column) else {
         let labels = column.labels();
         let level = |(code, _)| Value::Level(labels.levels()[code as usize].clone());
         let typical = |rows: &&[u32]| commonest(known(&labels, rows)).map_or(Value::Blank, level);
-        return sets.iter().map(typical).zip(effects).collect();
+        return sets.iter().map(typical).collect();
     };
     let typical = |rows: &&[u32]| {
         let mean = Range::of(&values.gather(rows)).mean();
         mean.map_or(Value::Blank, |mean| Value::Number(values.written(mean)))
     };
-    sets.iter().map(typical).zip(effects).collect()
+    sets.iter().map(typical).collect()
 }
 
 /// For each set of rows, the `count` columns that most set it apart, strongest first.
@@ -71,8 +70,9 @@ fn known(labels: &Categories, rows: &[u32]) -> impl Iterator<Item = u32> {
     codes.filter(|&code| code != Categories::BLANK)
 }
 
-/// A blank counts as the table's mean, so a few known cells do not speak for many rows.
-fn effects(column: &Column, sets: &[&[u32]]) -> Vec<f64> {
+/// The [`Contrast::effect`] of `column` for each set of rows. A blank counts as the table's mean,
+/// so a few known cells do not speak for many rows.
+pub fn effects(column: &Column, sets: &[&[u32]]) -> Vec<f64> {
     let Some(values) = numbers(column) else { return level_effects(&column.labels(), sets) };
     let values = values.to_f64();
     let range = Range::of(&values);

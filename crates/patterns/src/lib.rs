@@ -6,15 +6,18 @@
 mod describe;
 mod scale;
 mod select;
+mod settled;
 mod target;
 mod tree;
 
 #[cfg(test)]
 mod tests;
 
-pub use describe::{Contrast, Value, contrasts, typical_values};
+pub use describe::{Contrast, Value, contrasts, effects, typical_values};
 pub use scale::level_shares;
+pub use select::order::sample_of;
 pub use select::{Evidence, Filter, PanelMember, Selection, p_value, panel, select};
+pub use settled::{Assignment, FEWEST_ROWS, Partition, Voters};
 pub use target::{Target, commonest};
 pub use tree::{Branch, Place, Tree};
 

@@ -16,6 +16,14 @@ impl Target<'_> {
         }
     }
 
+    /// A row's number. Under a target of classes it is one.
+    pub(crate) fn value(self, row: u32) -> f64 {
+        match self {
+            Self::Classes(_) => 1.0,
+            Self::Numbers(values) => values[row as usize],
+        }
+    }
+
     /// How many of `rows` each class has.
     pub(crate) fn class_sizes(self, rows: &[u32]) -> Vec<usize> {
         let classes = rows.iter().map(|&row| self.class(row) + 1).max().unwrap_or(0);

@@ -103,9 +103,10 @@ impl Model {
         let truths = model.inputs().columns.iter().filter(|c| c.levels.iter().any(is_truth));
         let truths: Vec<_> = truths.map(|c| &c.name).collect();
         let omits = matches!(&*model, thumbrule::Model::Rules(model) if model.omit_missing);
+        let streamed = matches!(&*model, thumbrule::Model::Tree(tree) if tree.is_streamed());
         to_json(&json!({
             "target": target, "classes": classes, "rules": rules, "kinds": kinds, "omits": omits,
-            "truths": truths,
+            "truths": truths, "streamed": streamed,
         }))
     }
 
@@ -160,6 +161,7 @@ impl Model {
             answers.set_item(name, signed(&counts).into_pyarray(py))?;
         }
         answers.set_item("unfamiliar", found.unfamiliar.into_pyarray(py))?;
+        answers.set_item("shares", found.shares.into_pyarray(py))?;
         answers.set_item("numbers", found.numbers.into_pyarray(py))?;
         answers.set_item("notes", spelt(notes.iter().chain(&found.notes)))?;
         Ok(answers)
@@ -185,10 +187,6 @@ impl Model {
     fn row_patterns<'py>(&self, py: Python<'py>, session: Session) -> PyResult<Bound<'py, PyAny>> {
         let patterns = self.with_tree(py, &session, |tree| Ok(signed(tree.row_patterns(None)?)))?;
         Ok(patterns.into_pyarray(py).into_any())
-    }
-
-    fn class_shares(&self, py: Python<'_>, session: Session) -> PyResult<Vec<Vec<f64>>> {
-        self.with_tree(py, &session, |tree| tree.class_shares(None))
     }
 
     fn centres<'py>(&self, py: Python<'py>, session: Session) -> PyResult<Vec<Bound<'py, PyAny>>> {

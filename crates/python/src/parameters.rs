@@ -8,6 +8,7 @@ pub fn parameter(Mention { setting, argument }: &Mention) -> String {
         Setting::Threads => "n_jobs",
         Setting::Target => "y",
         Setting::Weight => "sample_weight",
+        Setting::Stream => "stream=True",
         Setting::Json => "to_dict()",
         Setting::Out => "transform()",
         Setting::Save => "save()",

@@ -23,7 +23,7 @@ pub enum Setting {
     Budget, Cuts, Derive, MaxConditions, MaxFlagged, Metric, MinCoverage, MinPrecision,
     MinSensitivity, MinSpecificity, Missing, Search, Shard, TimeLimit, Top,
 
-    Confidence, MaxP, MinCorrelation, OrderRows, Orders, Resamples, Size,
+    Confidence, MaxP, MinCorrelation, OrderRows, Orders, Resamples, Size, Stream,
 
     Json, Out, Save, Threads,
 }

@@ -4,6 +4,7 @@
 //! cargo run --release --example time_patterns -- select 897 58056 [THREADS]
 //! cargo run --release --example time_patterns -- discover 897 58056
 //! cargo run --release --example time_patterns -- tree 1000000 30
+//! cargo run --release --example time_patterns -- patterns 1000000 30
 //! ```
 
 use std::error::Error;
@@ -17,7 +18,7 @@ use thumbrule::{
     TreeModel, discover, select,
 };
 
-const USAGE: &str = "usage: time_patterns select|discover|tree ROWS COLUMNS [THREADS]";
+const USAGE: &str = "usage: time_patterns select|discover|tree|patterns ROWS COLUMNS [THREADS]";
 const CLASSES: [&str; 3] = ["a", "b", "c"];
 /// One column in this many is raised in one class.
 const PLANTED_EVERY: usize = 29;
@@ -57,8 +58,9 @@ fn run(job: &str, table: &Table, threads: Option<usize>) -> Result<usize, Box<dy
             let options = DiscoverOptions { rules, ..DiscoverOptions::default() };
             discover(table, None, &options, &Silent)?.select.features.len()
         }
-        "tree" => {
-            let mut options = PatternsOptions { threads, ..PatternsOptions::default() };
+        "tree" | "patterns" => {
+            let mut options =
+                PatternsOptions { threads, stream: job == "tree", ..PatternsOptions::default() };
             options.data.drop.push("class".into());
             let tree = TreeModel::fit(table, &options, &Silent)?;
             tree.row_patterns(threads)?.iter().max().map_or(0, |last| last + 1)

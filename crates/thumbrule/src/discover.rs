@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use thumbrule_table::{Monitor, Table};
 
 use crate::error::Result;
-use crate::patterns::{PatternsResult, TreeModel, described, refuse_weights};
+use crate::patterns::{PatternsOptions, PatternsResult, TreeModel, refuse_weights};
 use crate::pool::with_threads;
 use crate::rules::{RulesOptions, RulesResult, Split, Study};
 use crate::selection::{SelectOptions, SelectResult, Selected, SelectionOptions, Selector};
@@ -64,7 +64,9 @@ pub fn discover(
         let selector = Selector { fallback: FALLBACK_COLUMNS, ..selector };
         let Selected { result: select, kept, kept_in_folds } =
             selector.run(&steps, &study.folds)?;
-        let (patterns, tree) = described(&dataset, &kept, &steps.data, monitor)?;
+        let settling =
+            PatternsOptions { data: steps.data.clone(), validation, ..Default::default() };
+        let (patterns, tree) = TreeModel::described(&dataset, &kept, &settling, monitor)?;
         let performance = select.comparison.as_ref().map(|both| both.after.clone());
 
         let mut shortlist = Vec::new();

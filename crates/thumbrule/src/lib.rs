@@ -67,7 +67,9 @@ pub mod results {
     pub use crate::data::{Classes, DataSummary, Input, Stratum};
     pub use crate::evaluate::RuleEvaluation;
     pub use crate::model::{AnswerPattern, ClassRule, Prediction, Profile};
-    pub use crate::patterns::{Branching, HeatMap, Outlier, Pattern, Telling, TreePrediction};
+    pub use crate::patterns::{
+        Branching, HeatMap, Outlier, Pattern, PatternRule, Telling, TreePrediction,
+    };
     pub use crate::rules::result::*;
     pub use crate::selection::{BeforeAndAfter, Feature, Substitute};
 }

@@ -16,7 +16,10 @@ use crate::failure::{Failure, in_file};
 pub struct Args {
     #[command(flatten)]
     data: DataArgs,
-    /// Add the table's rows to this saved tree, which settles the columns and their scale
+    /// Make the paper's single pass in the file's order; a saved tree then holds every row
+    #[arg(long)]
+    stream: bool,
+    /// Add the table's rows to this tree from --stream, which settles the columns and their scale
     #[arg(long, value_name = "MODEL")]
     #[arg(conflicts_with_all = ["positive", "drop", "keep", "group", "weight", "time", "test"])]
     from: Option<PathBuf>,
@@ -52,7 +55,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
 fn fresh(args: &Args) -> Result<(String, PatternsResult, TreeModel), Failure> {
     let Loaded { source, table, test, data, .. } =
         args.data.load(args.input.options(), &args.validation)?;
-    let options = PatternsOptions { data, validation: args.validation.options(), threads: None };
+    let (validation, stream) = (args.validation.options(), args.stream);
+    let options = PatternsOptions { data, validation, stream, threads: None };
     let found = find_patterns(&table, test.as_ref(), &options, &Progress::start()?);
     let (result, tree) = found.map_err(in_file(source.name()))?;
     Ok((file_name(source.name()), result, tree))
@@ -61,8 +65,13 @@ fn fresh(args: &Args) -> Result<(String, PatternsResult, TreeModel), Failure> {
 fn continued(args: &Args, path: &Path) -> Result<(String, PatternsResult, TreeModel), Failure> {
     let refuse = |problem: &str| Err(Failure::Message(format!("{} {problem}", path.display())));
     let Model::Tree(mut tree) = Model::load(path)? else {
-        return refuse("holds rules; --from needs a tree from patterns --save");
+        return refuse("holds rules; --from needs a tree from patterns --stream --save");
     };
+    if !tree.is_streamed() {
+        return refuse(
+            "holds no rows to go on from; --from needs a tree that was made with --stream",
+        );
+    }
     if args.data.target.is_some() && args.data.target != tree.target {
         return refuse("was not learned with that target; leave --target out");
     }
@@ -73,15 +82,15 @@ fn continued(args: &Args, path: &Path) -> Result<(String, PatternsResult, TreeMo
     Ok((format!("{old} and {new}"), result, tree))
 }
 
-/// Saves a tree if there is a path, and says what its file holds.
+/// Saves a tree if there is a path, and says so if its file holds rows.
 pub fn save_tree(tree: TreeModel, path: Option<&Path>) -> Result<(), Failure> {
     let Some(path) = path else { return Ok(()) };
-    let rows = counted(tree.rows(), "training row");
+    let held = tree.is_streamed().then(|| counted(tree.rows(), "training row"));
     Model::Tree(tree).save(path)?;
-    console::say(
-        "note",
-        &format!("{} holds the {rows}; guard it as you do the table.", path.display()),
-    );
+    if let Some(rows) = held {
+        let file = path.display();
+        console::say("note", &format!("{file} holds the {rows}; guard it as you do the table."));
+    }
     Ok(())
 }
 

@@ -44,7 +44,8 @@ fn reduced_tree(table: &Table, result: &SelectResult) -> Result<TreeModel, Failu
     if result.features.is_empty() {
         return Err(Failure::Message("no column was kept, so there is no tree to save".into()));
     }
-    let mut options = PatternsOptions { data: result.options.data.clone(), ..Default::default() };
+    let SelectOptions { data, validation, .. } = result.options.clone();
+    let mut options = PatternsOptions { data, validation, ..Default::default() };
     let is_kept = |name: &String| result.features.iter().any(|feature| feature.name == *name);
     let names = result.candidates.iter().map(|column| &column.name);
     options.data.drop.extend(names.filter(|name| !is_kept(name)).cloned());

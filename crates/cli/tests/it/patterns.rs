@@ -10,6 +10,7 @@ fn patterns_cover_the_rows_and_each_rows_pattern_is_written() {
     let in_first =
         shell.read("rows.csv").lines().filter(|line| line.split(',').nth(1) == Some("1")).count();
     assert_eq!(patterns[0]["rows"], in_first);
+    assert!(patterns.len() < 7 && patterns[0]["rule"]["recall"].as_f64().unwrap() > 0.9);
     assert_says(&shell.run("patterns penguins.csv").0, "What sets it apart");
 }
 
@@ -30,9 +31,12 @@ fn a_saved_tree_learns_on_as_one_pass_would_and_predicts() {
     for (name, rows) in [("old.csv", 0..60), ("new.csv", 60..150), ("all.csv", 0..150)] {
         shell.write(name, format!("a,b,y\n{}", rows.map(line).collect::<String>()));
     }
-    assert_says(&shell.run("patterns old.csv --target y --save tree.json").1, "60 training rows");
+    assert_says(
+        &shell.run("patterns old.csv --target y --stream --save tree.json").1,
+        "60 training rows",
+    );
     shell.run("patterns new.csv --from tree.json --save tree.json --out continued.csv");
-    shell.run("patterns all.csv --target y --out whole.csv");
+    shell.run("patterns all.csv --target y --stream --out whole.csv");
     assert_eq!(shell.read("continued.csv"), shell.read("whole.csv"));
 
     shell.write("ask.csv", "b,a\n20,10\n20,900\n");
@@ -74,7 +78,8 @@ fn discover_gives_all_three_parts_alike_on_any_threads() {
 fn what_cannot_be_done_is_refused() {
     let shell = Shell::new();
     shell.write("one.csv", "x,y\n1.5,a\n2.5,a\n");
-    shell.run("patterns penguins.csv --save tree.json");
+    shell.run("patterns penguins.csv --save settled.json");
+    shell.run("patterns penguins.csv --stream --save tree.json");
     for (line, message) in [
         ("select one.csv --target y", "only one class"),
         ("select penguins.csv --target species --size 99", "--size can be at most"),
@@ -82,6 +87,7 @@ fn what_cannot_be_done_is_refused() {
         ("select penguins.csv --target species --out penguins.csv", "is also an input"),
         ("discover penguins.csv --target body_mass_g", "--positive"),
         ("patterns one.csv --from tree.json", "no column"),
+        ("patterns penguins.csv --from settled.json", "made with --stream"),
         ("evaluate penguins.csv --model tree.json", "evaluate scores rules"),
     ] {
         assert_says(&shell.error(line), message);

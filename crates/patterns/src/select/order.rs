@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rand::seq::SliceRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
 
@@ -15,11 +15,27 @@ const ENOUGH_PATTERNS: usize = 18;
 /// How much of an even share of the patterns, or of its share of the rows if less, a class gets.
 const FAIR_SHARE: f64 = 0.75;
 
+/// One of the independent streams of a seed.
+pub(crate) fn stream(seed: u64, number: u64) -> ChaCha8Rng {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    random.set_stream(number);
+    random
+}
+
+/// At most `limit` of `rows`, in a random order.
+pub(crate) fn sample(rows: &[u32], limit: usize, random: &mut ChaCha8Rng) -> Vec<u32> {
+    rows.sample(random, limit).copied().collect()
+}
+
+/// At most `limit` of `rows`, in an order that follows from theirs and the seed.
+pub fn sample_of(rows: &[u32], limit: usize, seed: u64) -> Vec<u32> {
+    sample(rows, limit, &mut stream(seed, 0))
+}
+
 /// Shuffles `rows` and keeps about `limit` of them, each class in proportion. A rare class gets
 /// more than its share, so that it is not left with a handful.
-pub(crate) fn draw(rows: &[u32], target: Target, limit: usize, seed: u64, stream: u64) -> Vec<u32> {
-    let mut random = ChaCha8Rng::seed_from_u64(seed);
-    random.set_stream(stream);
+pub(crate) fn draw(rows: &[u32], target: Target, limit: usize, seed: u64, number: u64) -> Vec<u32> {
+    let mut random = stream(seed, number);
     let share = |size: usize| (size * limit.min(rows.len()) + rows.len() / 2) / rows.len();
     let quota = |size: usize| share(size).max(limit / 40).max(1);
     let mut quotas: Vec<usize> = target.class_sizes(rows).into_iter().map(quota).collect();

@@ -2,6 +2,7 @@
 
 mod oracle;
 mod selection;
+mod settled;
 mod tree;
 
 use proptest::test_runner::{Config, RngSeed};

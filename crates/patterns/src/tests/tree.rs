@@ -77,7 +77,7 @@ proptest! {
         let mut random = random(seed);
         let table = numeric(rows, 3, |_, _| noise(&mut random));
         let sum = |branch: Branch| match typical_values(&table.columns()[0], &[branch.rows()])[0] {
-            (Value::Number(mean), _) => mean * branch.rows().len() as f64,
+            Value::Number(mean) => mean * branch.rows().len() as f64,
             _ => f64::NAN,
         };
         let tree = grow(&table);
@@ -182,8 +182,9 @@ fn descriptions_leave_blanks_out_and_find_the_telling_column() {
     .unwrap();
     let sets: [&[u32]; 2] = [&[0, 1, 2], &[5]];
     let values = |column: usize| typical_values(&table.columns()[column], &sets);
-    assert_eq!(values(0), [(Value::Number(2.0), 0.0), (Value::Blank, 0.0)]);
-    assert_eq!(values(1), [(Value::Level("a".to_owned()), 2.0 / 3.0), (Value::Blank, 0.0)]);
+    assert_eq!(values(0), [Value::Number(2.0), Value::Blank]);
+    assert_eq!(values(1), [Value::Level("a".to_owned()), Value::Blank]);
+    assert_eq!(crate::effects(&table.columns()[1], &sets), [2.0 / 3.0, 0.0]);
     let telling = contrasts(&table, &sets, 2);
     assert_eq!((telling[0].len(), telling[0][0].column, telling[1].len()), (1, 1, 0));
 }

@@ -81,15 +81,8 @@ impl Encoder {
     ) -> Result<Vec<f32>, PatternError> {
         let mut sources = Vec::new();
         for (position, (name, range)) in self.ranges.iter().enumerate() {
-            let column = table.column(name)?;
-            match numbers(column) {
-                Some(values) => sources.push((position, values, range)),
-                None if column.blanks() == column.rows() => {}
-                None => {
-                    let (name, found) = (name.clone(), column.kind());
-                    return Err(PatternError::NotNumbers { name, found });
-                }
-            }
+            let values = needed_numbers(table.column(name)?)?;
+            sources.extend(values.map(|values| (position, values, range)));
         }
         Ok(by_row(rows, width, 0.0, |rows, encoded| {
             for &(position, values, range) in &sources {
@@ -125,6 +118,16 @@ pub(crate) fn numbers(column: &Column) -> Option<&Numbers> {
     match column.values() {
         Values::Number(values) | Values::Date(values) => Some(values),
         Values::Category(_) | Values::Text(_) => None,
+    }
+}
+
+/// The cells of a column that held numbers in training, unless all are blank.
+pub(crate) fn needed_numbers(column: &Column) -> Result<Option<&Numbers>, PatternError> {
+    match numbers(column) {
+        None if column.blanks() < column.rows() => {
+            Err(PatternError::NotNumbers { name: column.name().to_owned(), found: column.kind() })
+        }
+        values => Ok(values),
     }
 }
 

@@ -38,6 +38,16 @@ pub(crate) struct Vectors {
 }
 
 impl Vectors {
+    /// Rows that are numbers already, from one or more columns.
+    pub(crate) fn of_columns(columns: &[Vec<f32>]) -> Self {
+        let numbers_per_row = columns.len().next_multiple_of(LANES);
+        let mut numbers = vec![0.0; columns[0].len() * numbers_per_row];
+        for (at, column) in columns.iter().enumerate() {
+            numbers.chunks_mut(numbers_per_row).zip(column).for_each(|(row, &of)| row[at] = of);
+        }
+        Self { numbers, numbers_per_row, ..Self::default() }
+    }
+
     pub(super) fn append(&mut self, mut more: Self) {
         self.numbers.append(&mut more.numbers);
         self.levels.append(&mut more.levels);

@@ -44,21 +44,29 @@ pub fn overview(result: &PatternsResult) -> Markup {
     let summary = html! {
         p {
             "A pattern is a set of similar rows. "
-            @if small == 0 {
+            @if result.has_no_structure() {
+                "These rows do not fall into separate groups, so all are one pattern."
+            } @else if small == 0 {
                 "Each of these has " (SHAREABLE_ROWS) " rows or more."
             } @else {
                 "Those of " (SHAREABLE_ROWS) " rows or more number " b { (grouped(large.len())) }
                 " and hold "
                 b { (percent(rows as f64 / result.rows as f64)) } " of the table. The other "
                 (grouped(small))
-                ", with " (many(result.outliers.len(), "outlier"))
-                " among them, are counted and not shown."
+                @if result.streamed {
+                    ", with " (many(result.outliers.len(), "outlier")) " among them,"
+                }
+                " are counted and not shown."
             }
         }
     };
+    let (tone, title) = match result.has_no_structure() {
+        true => (Tone::Doubtful, "No structure".to_owned()),
+        false => (Tone::Neutral, many(result.patterns.len(), "pattern")),
+    };
     html! {
         .pair.verdicts {
-            (verdict(Tone::Neutral, &many(result.patterns.len(), "pattern"), &summary))
+            (verdict(tone, &title, &summary))
             @if let Some(of) = &result.performance { (performance(result, of)) }
         }
     }
@@ -117,14 +125,19 @@ pub fn body(result: &PatternsResult) -> Markup {
     let palette = Palette::new(result);
     let lead = "The largest patterns, by the columns that set them apart. Each cell is a mean or \
                 the commonest level; a dash has too few values to show.";
-    let brackets = "The whole table’s value is in brackets.";
+    let mut brackets = "The whole table’s value is in brackets.".to_owned();
+    if !result.streamed {
+        brackets += " A rule’s precision is the share of the rows that meet it that are in the \
+                     pattern, and its recall the share of the pattern that meets it. Stability is \
+                     how much of a pattern is found again in resamples of the rows.";
+    }
     let division = html! { .pair { (sizes(result)) (tree(result, &palette)) } };
     html! {
         @if !result.heat_map.cells.is_empty() && !result.heat_map.columns.is_empty() {
             (section("Patterns at a glance", lead, &heat_map(result, &palette)))
-            (section("What sets each apart", brackets, &described(result, &palette)))
+            (section("What sets each apart", &brackets, &described(result, &palette)))
         }
-        (section("How the rows divide", "", &division))
+        @if !result.has_no_structure() { (section("How the rows divide", "", &division)) }
     }
 }
 
@@ -184,6 +197,15 @@ fn described(result: &PatternsResult, palette: &Palette) -> Markup {
                     span { "Pattern " (at + 1) " " small { (many(of.rows, "row")) } }
                     (palette.tag(&of.label))
                 }
+                @if let Some(rule) = &of.rule { p { b { (rule.text) } } }
+                @if let Some(stability) = of.stability {
+                    p.small {
+                        @if let Some(rule) = &of.rule {
+                            "Precision " (percent(rule.precision)) ", recall " (percent(rule.recall)) ". "
+                        }
+                        "Stability " (percent(stability)) "."
+                    }
+                }
                 ul { @for telling in of.telling.iter().filter(|of| of.known >= SHAREABLE_ROWS) {
                     @let [own, all] = contrast(telling);
                     li {
@@ -217,22 +239,24 @@ fn sizes(result: &PatternsResult) -> Markup {
     let mut chart = Chart::new(Axis::names("Rows in a pattern", names), Axis::shares("Share", top));
     chart.bars("training", "Of the patterns", 0.36, &patterns);
     chart.bars("main", "Of the rows", 0.36, &rows);
-    figure(
-        "Pattern sizes",
-        &chart.draw(),
-        "Every row is in exactly one pattern. An outlier is a pattern of one row.",
-    )
+    figure("Pattern sizes", &chart.draw(), "Every row is in exactly one pattern.")
 }
 
 fn tree(result: &PatternsResult, palette: &Palette) -> Markup {
-    let caption = "Each level splits the rows above it into sets of similar rows, without looking \
-                   at any label. Widths are rows; gaps are the smallest branches.";
+    let (title, caption) = match result.streamed {
+        true => (
+            "The top of the tree",
+            "Each level splits the rows above it into sets of similar rows, without looking at any \
+             label. Widths are rows; gaps are the smallest branches.",
+        ),
+        false => ("The patterns in the table", "The largest is first. Widths are rows."),
+    };
     let body = html! {
         .tree { (branch(&result.tree, result.tree.rows, result.tree.rows, palette)) }
         p.legend { @for label in &palette.0 { (palette.tag(label)) } }
     };
     html! {
-        @if result.tree.rows >= SHAREABLE_ROWS { (figure("The top of the tree", &body, caption)) }
+        @if result.tree.rows >= SHAREABLE_ROWS { (figure(title, &body, caption)) }
     }
 }
 
@@ -240,6 +264,7 @@ fn branch(of: &Branching, parent: usize, all: usize, palette: &Palette) -> Marku
     let label = match of.share {
         _ if of.label == Value::Blank => String::new(),
         Some(share) => format!("{} {}", percent(share), value(&of.label, 3)),
+        None if matches!(of.label, Value::Level(_)) => value(&of.label, 3),
         None => format!("mean {}", value(&of.label, 3)),
     };
     let width = of.rows as f64 / all as f64;

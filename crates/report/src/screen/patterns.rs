@@ -3,10 +3,11 @@ use thumbrule::{Metric, PatternsResult};
 
 use super::figures::class_score;
 use super::layout::{blocks, fact, grid};
-use crate::words::{contrast, counted, estimate, value};
+use crate::words::{contrast, counted, estimate, percent, value};
 
 /// How many patterns and outliers are printed unless the user says otherwise.
 pub const PATTERNS: usize = 10;
+const APART: &str = "What sets it apart (whole table in brackets)";
 
 pub fn largest_patterns(result: &PatternsResult) -> String {
     patterns(result.data.as_ref().map_or("Table", |data| &data.name), result, PATTERNS)
@@ -17,13 +18,16 @@ pub fn patterns(name: &str, result: &PatternsResult, top: usize) -> String {
     let (rows, columns) = (counted(result.rows, "row"), counted(result.columns, "column"));
     let title = format!("{name}: {rows}, {columns}. {}.\n", summary(result));
     let unseen = fact("On unseen rows", result.performance.iter().flat_map(tree_score));
-    blocks([title, typical(result, top), outliers(result, top), unseen])
+    blocks([title, typical(result, top), contrasts(result, top), outliers(result, top), unseen])
 }
 
 /// `40 patterns of diagnosis, 12 of them single rows`
 pub fn summary(result: &PatternsResult) -> String {
     let of = result.target.as_ref().map(|target| format!(" of {target}")).unwrap_or_default();
-    let single = match result.outliers.len() {
+    if result.has_no_structure() {
+        return "No structure: 1 pattern".into();
+    }
+    let single = match singles(result) {
         0 => String::new(),
         1 => ", 1 of them a single row".into(),
         count => format!(", {count} of them single rows"),
@@ -31,9 +35,14 @@ pub fn summary(result: &PatternsResult) -> String {
     format!("{}{of}{single}", counted(result.patterns.len(), "pattern"))
 }
 
-/// The largest patterns of more than one row. Each class's largest is among them if there is room.
+/// In a stream each outlier is a pattern, and they come last.
+fn singles(result: &PatternsResult) -> usize {
+    if result.streamed { result.outliers.len() } else { 0 }
+}
+
+/// The largest patterns, outliers apart. Each class's largest is among them if there is room.
 pub fn typical(result: &PatternsResult, top: usize) -> String {
-    let several = &result.patterns[..result.patterns.len() - result.outliers.len()];
+    let several = &result.patterns[..result.patterns.len() - singles(result)];
     let mut labels = Vec::new();
     let mut shown: Vec<usize> = (0..several.len()).collect();
     shown.sort_by_cached_key(|&at| {
@@ -44,9 +53,14 @@ pub fn typical(result: &PatternsResult, top: usize) -> String {
     });
     shown.truncate(top);
     shown.sort_unstable();
-    let line =
-        |&at: &usize| (vec![(at + 1).to_string(), several[at].rows.to_string()], &several[at]);
-    let table = listing(result, &["Pattern", "Rows"], shown.iter().map(line).collect());
+    let table = match result.streamed {
+        true => {
+            let first = |at: usize| vec![(at + 1).to_string(), several[at].rows.to_string()];
+            let lines = shown.iter().map(|&at| (first(at), &several[at]));
+            listing(result, &["Pattern", "Rows"], lines.collect())
+        }
+        false => named(result, &shown),
+    };
     let rows =
         |patterns: &mut dyn Iterator<Item = &Pattern>| patterns.map(|one| one.rows).sum::<usize>();
     let unseen = rows(&mut several.iter()) - rows(&mut shown.iter().map(|&at| &several[at]));
@@ -56,10 +70,45 @@ pub fn typical(result: &PatternsResult, top: usize) -> String {
     }
 }
 
+/// Settled patterns by their rules.
+fn named(result: &PatternsResult, shown: &[usize]) -> String {
+    if result.patterns.len() < 2 || shown.is_empty() {
+        return String::new();
+    }
+    let figures = ["Stability", "Precision", "Recall", "Rule"];
+    let header = ["Pattern", "Rows"].into_iter().chain(result.target.as_deref()).chain(figures);
+    let line = |&at: &usize| {
+        let Pattern { rows, label, stability, rule, .. } = &result.patterns[at];
+        let mut cells = vec![(at + 1).to_string(), rows.to_string()];
+        cells.extend(result.target.as_ref().map(|_| value(label, 4)));
+        cells.extend(stability.map(percent));
+        let rule =
+            rule.iter().map(|of| [percent(of.precision), percent(of.recall), of.text.clone()]);
+        cells.into_iter().chain(rule.flatten()).collect()
+    };
+    grid(&Vec::from_iter(header), shown.iter().map(line))
+}
+
+/// What sets each of the `top` largest settled patterns apart.
+fn contrasts(result: &PatternsResult, top: usize) -> String {
+    let told = (1..).zip(&result.patterns).take(top).filter(|(_, of)| !of.telling.is_empty());
+    let lines = Vec::from_iter(told.map(|(number, of)| vec![format!("{number}"), telling(of)]));
+    if result.streamed || lines.is_empty() {
+        String::new()
+    } else {
+        grid(&["Pattern", APART], lines)
+    }
+}
+
 fn outliers(result: &PatternsResult, top: usize) -> String {
-    let line =
-        |one: &Outlier| (vec![format!("row {}", one.row)], &result.patterns[one.pattern - 1]);
-    let table = listing(result, &["Outlier"], result.outliers.iter().take(top).map(line).collect());
+    let (shown, row) = (result.outliers.iter().take(top), |of: &Outlier| format!("row {}", of.row));
+    let table = if result.streamed || shown.len() == 0 {
+        let line = |of: &Outlier| (vec![row(of)], &result.patterns[of.pattern - 1]);
+        listing(result, &["Outlier"], shown.map(line).collect())
+    } else {
+        let line = |of: &Outlier| vec![row(of), of.pattern.to_string(), of.columns.join(", ")];
+        grid(&["Outlier", "Pattern", "Most unusual in"], shown.map(line))
+    };
     match result.outliers.len().saturating_sub(top) {
         0 => table,
         more => format!("{table}  and {more} more\n"),
@@ -71,20 +120,22 @@ fn listing(result: &PatternsResult, first: &[&str], lines: Vec<(Vec<String>, &Pa
     if lines.is_empty() {
         return String::new();
     }
-    let last = "What sets it apart (whole table in brackets)";
     let header: Vec<&str> =
-        first.iter().copied().chain(result.target.as_deref()).chain([last]).collect();
+        first.iter().copied().chain(result.target.as_deref()).chain([APART]).collect();
     let line = |(mut cells, pattern): (Vec<String>, &Pattern)| {
         cells.extend(result.target.as_ref().map(|_| value(&pattern.label, 4)));
-        cells.push(pattern.telling.iter().map(telling).collect::<Vec<_>>().join(", "));
+        cells.push(telling(pattern));
         cells
     };
     grid(&header, lines.into_iter().map(line))
 }
 
-fn telling(of: &Telling) -> String {
-    let [own, all] = contrast(of);
-    format!("{} {own} ({all})", of.column)
+fn telling(pattern: &Pattern) -> String {
+    let told = |of: &Telling| {
+        let [own, all] = contrast(of);
+        format!("{} {own} ({all})", of.column)
+    };
+    Vec::from_iter(pattern.telling.iter().map(told)).join(", ")
 }
 
 fn tree_score(of: &Skill) -> Vec<String> {

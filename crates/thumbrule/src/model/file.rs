@@ -20,7 +20,7 @@ const FORMAT: u32 = 2;
 pub enum Model {
     /// One rule, or an ordered list of them.
     Rules(RulesModel),
-    /// A tree of patterns, with its training rows.
+    /// Patterns: settled groups, or a stream's training rows.
     Tree(TreeModel),
 }
 

@@ -1,15 +1,16 @@
 use thumbrule_evidence::{Fold, folds};
-use thumbrule_table::{Monitor, Table, message};
+use thumbrule_patterns::{FEWEST_ROWS, Value};
+use thumbrule_table::{Message, Monitor, Setting, Table, advice, listed, message};
 
-use super::describe::{self, PatternsResult};
-use super::learner::{held_out_answers, in_table_order, truth};
-use super::model::TreeModel;
+use super::learner::{Method, held_out_answers, truth};
+use super::model::{TreeModel, streaming_note};
 use super::options::{PatternsOptions, prepare};
-use crate::data::{DataOptions, Dataset, Target};
+use super::result::{Pattern, PatternsResult};
+use crate::data::Target;
 use crate::error::Result;
 use crate::pool::with_threads;
 
-/// Learns the rows of `table` in order and describes the patterns. With a target it also scores
+/// Finds and describes the patterns of `table`. With a target it also scores
 /// the tree on unseen rows: those of `test`, or else those held out by cross-validation.
 pub fn find_patterns(
     table: &Table,
@@ -26,9 +27,11 @@ pub fn find_patterns(
             _ => folds(&dataset.cohort, &options.validation, &mut dataset.notes)?,
         };
         monitor.begin("Growing trees", folds.len() as u64 + 1);
-        let answers = held_out_answers(&dataset, &folds, |_| &dataset.predictors, monitor)?;
-        let (result, model) = described(&dataset, &dataset.predictors, &options.data, monitor)?;
-        let notes = [dataset.notes.clone(), result.notes].concat();
+        let (columns, seed) = (&dataset.predictors, options.validation.seed);
+        let method = if options.stream { Method::Stream } else { Method::Vote { seed } };
+        let answers = held_out_answers(&dataset, &folds, |_| columns, method, monitor)?;
+        let (result, model) = TreeModel::described(&dataset, columns, options, monitor)?;
+        let notes = dataset.notes.iter().cloned().chain(caveat(&result)).collect();
         let performance = truth(&dataset).skill(&dataset.cohort, &answers);
         let options = Some(options.clone());
         Ok((PatternsResult { performance, options, notes, ..result }, model))
@@ -50,18 +53,27 @@ pub fn update_patterns(
         notes.push(message!(
             "The first row of the new table is row {first}, after the model's own."
         ));
-        Ok(PatternsResult { notes, ..describe::describe(model, &Vec::from_iter(rows))? })
+        Ok(PatternsResult { notes, ..model.numbered(&Vec::from_iter(rows))? })
     })
 }
 
-/// The tree of the dataset's rows over `columns`, and its patterns.
-pub(crate) fn described(
-    dataset: &Dataset,
-    columns: &[usize],
-    options: &DataOptions,
-    monitor: &dyn Monitor,
-) -> Result<(PatternsResult, TreeModel)> {
-    let model = TreeModel::of_dataset(dataset, columns, options, monitor)?;
-    let result = describe::describe(&model, &in_table_order(&dataset.cohort.rows))?;
-    Ok((PatternsResult { data: Some(dataset.summary.clone()), ..result }, model))
+fn caveat(result: &PatternsResult) -> Option<Message> {
+    let is_tiny = |pattern: &&Pattern| pattern.rows < FEWEST_ROWS;
+    let class =
+        |of: &Pattern| if let Value::Level(label) = &of.label { Some(label.clone()) } else { None };
+    let tiny = Vec::from_iter(result.patterns.iter().filter(is_tiny).filter_map(class));
+    if result.streamed {
+        Some(streaming_note())
+    } else if !tiny.is_empty() {
+        Some(message!(
+            "A class of under {FEWEST_ROWS} rows is too small to store, so it is not described or \
+             recognised: {}.{}",
+            listed(&Vec::from_iter(&tiny)),
+            advice!(" With {} the model keeps every row.", Setting::Stream)
+        ))
+    } else {
+        result.has_no_structure().then(|| {
+            message!("There is no structure to report: the rows do not fall into separate groups.")
+        })
+    }
 }

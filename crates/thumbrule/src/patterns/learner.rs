@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use thumbrule_evidence::{Answers, Fold, Learner, Truth, cross_validate};
-use thumbrule_patterns::{Place, Target as Known, Tree, commonest};
+use thumbrule_patterns::{Place, Target as Known, Tree, Voters, commonest};
 use thumbrule_table::Monitor;
 
 use crate::data::{Dataset, Target};
@@ -12,7 +12,17 @@ use crate::error::{Error, Result};
 /// Folds run side by side while their tables hold no more cells than this in all.
 const CELLS_AT_ONCE: usize = 50_000_000;
 
+/// How the tree answers a row.
+#[derive(Clone, Copy)]
+pub(crate) enum Method {
+    /// By the leaf that it reaches, after one pass in the table's order.
+    Stream,
+    /// By the votes of groups.
+    Vote { seed: u64 },
+}
+
 struct TreeLearner<'a> {
+    method: Method,
     dataset: &'a Dataset,
     columns: &'a [usize],
     monitor: &'a dyn Monitor,
@@ -24,11 +34,25 @@ impl Learner for TreeLearner<'_> {
 
     fn answer(&self, rows: &[u32], asked: &[u32]) -> Result<Vec<f64>> {
         let target = learning_target(self.dataset, &self.dataset.cohort.classes);
-        let (table, rows) = (self.dataset.table.select(self.columns)?, in_table_order(rows));
-        let tree = Tree::grow(&table, &rows, self.monitor)?;
-        let places = tree.locate(&table, asked)?;
+        let table = self.dataset.table.select(self.columns)?;
+        let answers = match self.method {
+            Method::Stream => {
+                let rows = in_table_order(rows);
+                let tree = Tree::grow(&table, &rows, self.monitor)?;
+                let of_leaf =
+                    |leaf: &[u32]| answer(target, leaf.iter().map(|&at| rows[at as usize]));
+                leaf_answers(&tree.locate(&table, asked)?, of_leaf)
+            }
+            Method::Vote { seed } => {
+                let voters = Voters::learn(&table, rows, target, seed, self.monitor)?;
+                voters.vote(&table, asked, |votes| match target {
+                    Known::Classes(_) => most_voted(votes) as f64,
+                    Known::Numbers(_) => votes[0],
+                })?
+            }
+        };
         self.monitor.advance(1);
-        Ok(leaf_answers(&places, |leaf| answer(target, leaf.iter().map(|&at| rows[at as usize]))))
+        Ok(answers)
     }
 }
 
@@ -37,10 +61,12 @@ pub(crate) fn held_out_answers<'a>(
     dataset: &Dataset,
     folds: &[Fold],
     columns: impl Fn(usize) -> &'a [usize] + Sync,
+    method: Method,
     monitor: &dyn Monitor,
 ) -> Result<Answers<f64>> {
     let at_once = CELLS_AT_ONCE / (dataset.table.rows() * dataset.predictors.len()).max(1);
-    cross_validate(folds, at_once, |fold| TreeLearner { dataset, columns: columns(fold), monitor })
+    let learner = |fold| TreeLearner { method, dataset, columns: columns(fold), monitor };
+    cross_validate(folds, at_once, learner)
 }
 
 pub(crate) fn truth(dataset: &Dataset) -> Truth<'_> {
@@ -57,6 +83,11 @@ pub(crate) fn learning_target<'a>(dataset: &'a Dataset, classes: &'a [u32]) -> K
         Target::Numbers(values) => Known::Numbers(values),
         _ => Known::Classes(classes),
     }
+}
+
+/// The first on ties.
+pub(super) fn most_voted(shares: &[f64]) -> usize {
+    (0..shares.len()).min_by(|&a, &b| shares[b].total_cmp(&shares[a])).unwrap_or(0)
 }
 
 /// The commonest class of `rows`, or their mean target.

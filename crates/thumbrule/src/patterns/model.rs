@@ -1,147 +1,123 @@
-use std::cmp::Reverse;
-use std::fmt;
-use std::sync::OnceLock;
-
 use serde::{Deserialize, Serialize};
-use thumbrule_patterns::{Branch, Target as Known, Tree};
-use thumbrule_table::{
-    Categories, Kind, Message, Monitor, Setting, Silent, Table, counted, message,
-};
+use thumbrule_table::{Kind, Message, Monitor, Setting, Table, counted, message};
 
 use super::learner::in_table_order;
-use super::options::{PatternsOptions, check_finite, prepare};
-use super::stored::Batches;
-use crate::data::{Classes, DataOptions, Dataset, Input, Inputs, Target, conformed, numbers};
+use super::options::{PatternsOptions, prepare};
+use super::outcomes::Outcomes;
+use super::result::{PatternsResult, TreePrediction};
+use super::settled::Settled;
+use super::streamed::Streamed;
+use crate::data::{Classes, Dataset, Input, Inputs};
 use crate::error::{Error, Result};
 use crate::pool::with_threads;
 
-/// A tree that can predict and learn more rows. It holds its training rows, and so does its file.
-/// The file holds nothing else that is learned: the tree is grown again from them when needed.
+/// Patterns that can predict. Its file holds only groups of five rows or more, unless it
+/// [is streamed](Self::is_streamed): then it holds every training row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TreeModel {
     /// The column that is predicted, if any.
     pub target: Option<String>,
     /// The columns that the tree needs.
     pub inputs: Inputs,
-    outcomes: Outcomes,
-    /// The scale is that of this many first rows.
-    scale_rows: usize,
-    pub(super) training: Batches,
-    #[serde(skip)]
-    tree: Cache<Tree>,
-    #[serde(skip)]
-    membership: Cache<Membership>,
+    #[serde(flatten)]
+    learned: Learned,
 }
 
-/// The target of each training row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Outcomes {
-    None,
-    Numbers(Vec<f64>),
-    Classes { classes: Classes, codes: Vec<u32> },
-}
-
-/// Something that follows from the rest of the model, and so is neither copied nor compared.
-struct Cache<T>(OnceLock<Box<T>>);
-
-impl<T> Cache<T> {
-    fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-        match self.0.get() {
-            Some(made) => Ok(made),
-            None => make().map(|made| &**self.0.get_or_init(|| Box::new(made))),
-        }
-    }
-}
-
-impl<T> Default for Cache<T> {
-    fn default() -> Self {
-        Self(OnceLock::new())
-    }
-}
-
-impl<T> Clone for Cache<T> {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl<T> PartialEq for Cache<T> {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl<T> fmt::Debug for Cache<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad("..")
-    }
-}
-
-/// The patterns by size, as prediction needs them.
-pub(super) struct Membership {
-    /// Each training row's pattern.
-    pub pattern_of: Vec<usize>,
-    /// Each pattern's rows.
-    pub members: Vec<Vec<u32>>,
+#[serde(untagged, expecting = "its patterns or its training rows are unreadable")]
+enum Learned {
+    Streamed(Box<Streamed>),
+    Settled(Box<Settled>),
 }
 
 impl TreeModel {
-    /// Learns the rows of `table` in order, with no validation and no description.
+    /// Learns the rows of `table`, with no validation.
     pub fn fit(table: &Table, options: &PatternsOptions, monitor: &dyn Monitor) -> Result<Self> {
         with_threads(options.threads, || {
             let dataset = prepare(table, None, &options.data)?;
-            Self::of_dataset(&dataset, &dataset.predictors, &options.data, monitor)
+            Ok(Self::of_dataset(&dataset, &dataset.predictors, options, monitor)?.0)
         })
     }
 
-    pub(super) fn of_dataset(
+    /// The model and, if settling has found it on the way, its description.
+    fn of_dataset(
         dataset: &Dataset,
         columns: &[usize],
-        options: &DataOptions,
+        options: &PatternsOptions,
         monitor: &dyn Monitor,
-    ) -> Result<Self> {
-        let rows = in_table_order(&dataset.cohort.rows);
+    ) -> Result<(Self, Option<PatternsResult>)> {
         let table = dataset.table.select(columns)?;
-        let names = table.columns().iter().map(|column| column.name());
-        let outcomes = match &dataset.target {
-            Target::None => Outcomes::None,
-            Target::Numbers(values) => Outcomes::Numbers(picked(values, &rows)),
-            Target::Classes(classes) => Outcomes::Classes {
-                classes: classes.clone(),
-                codes: picked(&dataset.cohort.classes, &rows),
-            },
+        let inputs = dataset.inputs(table.columns().iter().map(|of| of.name()), &options.data)?;
+        let (learned, result) = if options.stream {
+            let streamed = Streamed::new(dataset, table);
+            streamed.tree(monitor)?;
+            (Learned::Streamed(streamed.into()), None)
+        } else {
+            let (model, result) = Settled::learn(dataset, table, options.validation.seed, monitor)?;
+            (Learned::Settled(model.into()), Some(result))
         };
-        Ok(Self {
-            target: options.target.clone(),
-            inputs: dataset.inputs(names, options)?,
-            outcomes,
-            scale_rows: rows.len(),
-            tree: Cache(Box::new(Tree::grow(&table, &rows, monitor)?).into()),
-            training: Batches::new(if rows.len() < table.rows() {
-                table.take(&rows)
-            } else {
-                table
-            }),
-            membership: Cache::default(),
-        })
+        Ok((Self { target: options.data.target.clone(), inputs, learned }, result))
+    }
+
+    /// The model of the dataset's rows over `columns`, and its patterns.
+    pub(crate) fn described(
+        dataset: &Dataset,
+        columns: &[usize],
+        options: &PatternsOptions,
+        monitor: &dyn Monitor,
+    ) -> Result<(PatternsResult, Self)> {
+        let (model, result) = Self::of_dataset(dataset, columns, options, monitor)?;
+        let result =
+            result.map_or_else(|| model.numbered(&in_table_order(&dataset.cohort.rows)), Ok)?;
+        let (target, data) = (model.target.clone(), Some(dataset.summary.clone()));
+        Ok((PatternsResult { target, data, ..result }, model))
+    }
+
+    /// The patterns of the rows learned so far. A stream's rows are numbered in the order of
+    /// learning; other models list no outliers, since they hold no rows.
+    pub fn describe(&self, threads: Option<usize>) -> Result<PatternsResult> {
+        let streamed = if self.is_streamed() { self.rows() } else { 0 };
+        with_threads(threads, || self.numbered(&Vec::from_iter(0..streamed as u32)))
+    }
+
+    /// `sources` gives each of a stream's rows its place in the user's table.
+    pub(super) fn numbered(&self, sources: &[u32]) -> Result<PatternsResult> {
+        let result = match &self.learned {
+            Learned::Streamed(streamed) => streamed.describe(sources)?,
+            Learned::Settled(settled) => settled.describe(),
+        };
+        Ok(PatternsResult { target: self.target.clone(), ..result })
     }
 
     /// Learns more rows, as if they had followed the first in one pass on the same scale. New
     /// levels and classes are welcome. Returns what the user should know; an error adds no row.
+    ///
+    /// The model is streamed from then on. One that was not, and has been saved or copied, no
+    /// longer has the rows that this takes.
     pub fn extend(&mut self, table: &Table, threads: Option<usize>) -> Result<Vec<Message>> {
         with_threads(threads, || Ok(self.add_rows(table)?.1))
     }
 
     /// Also returns the rows of `table` that were learned: those with a target.
     pub(super) fn add_rows(&mut self, table: &Table) -> Result<(Vec<u32>, Vec<Message>)> {
-        let (rows, outcomes) = self.read_outcomes(table)?;
+        let (was_streamed, mut notes) = (self.is_streamed(), Vec::new());
+        let streamed = match &mut self.learned {
+            Learned::Streamed(streamed) => &mut **streamed,
+            Learned::Settled(settled) => {
+                &mut settled.training.0.get_mut().ok_or_else(no_rows)?.streamed
+            }
+        };
+        let (rows, outcomes) = match &self.target {
+            Some(name) => streamed.outcomes.read_more(table.column(name)?)?,
+            None => ((0..table.rows() as u32).collect(), Outcomes::None),
+        };
         if rows.is_empty() {
             return Err(Error::Data("the table has no rows to add, or none with a target".into()));
         }
-        let batch = self.training.alike(&self.inputs.conform(table)?.take(&rows))?;
-        if let Some(tree) = self.tree.0.get_mut() {
-            tree.extend(&batch, &Vec::from_iter(0..rows.len() as u32))?;
+        let batch = streamed.add(&self.inputs.conform(table)?.take(&rows), outcomes)?;
+        if !was_streamed {
+            self.learned = Learned::Streamed(streamed.clone().into());
+            notes.push(streaming_note());
         }
         for (input, column) in self.inputs.columns.iter_mut().zip(batch.columns()) {
             if input.kind == Kind::Category {
@@ -150,52 +126,64 @@ impl TreeModel {
                 input.levels.dedup();
             }
         }
-        self.training.push(batch)?;
-        self.membership = Cache::default();
-        match (&mut self.outcomes, outcomes) {
-            (Outcomes::Numbers(values), Outcomes::Numbers(more)) => values.extend(more),
-            (
-                Outcomes::Classes { classes, codes },
-                Outcomes::Classes { classes: all, codes: more },
-            ) => {
-                *classes = all;
-                codes.extend(more);
-            }
-            _ => {}
+        if rows.len() < table.rows() {
+            let lost = counted(table.rows() - rows.len(), "row");
+            notes.push(message!("Left out {lost} with a blank target."));
         }
-        let lost = table.rows() - rows.len();
-        let note = message!("Left out {} with a blank target.", counted(lost, "row"));
-        Ok((rows, Vec::from_iter((lost > 0).then_some(note))))
+        Ok((rows, notes))
     }
 
-    fn read_outcomes(&self, table: &Table) -> Result<(Vec<u32>, Outcomes)> {
-        let mut rows: Vec<u32> = (0..table.rows() as u32).collect();
-        let Some(name) = &self.target else { return Ok((rows, Outcomes::None)) };
-        let column = table.column(name)?;
-        let outcomes = if let Some(classes) = self.classes() {
-            let classes = classes.with_labels_of(column);
-            let codes = classes.encode(column)?;
-            rows.retain(|&row| codes[row as usize] != Categories::BLANK);
-            Outcomes::Classes { classes, codes: picked(&codes, &rows) }
-        } else {
-            let values = numbers(&conformed(column, Kind::Number, &[])?, Setting::Target)?;
-            check_finite(&values)?;
-            rows.retain(|&row| !values[row as usize].is_nan());
-            Outcomes::Numbers(picked(&values, &rows))
-        };
-        Ok((rows, outcomes))
+    /// Answers every row of `table`, which needs only the columns of [`Self::inputs`].
+    pub fn predict(&self, table: &Table, threads: Option<usize>) -> Result<TreePrediction> {
+        with_threads(threads, || {
+            let table = self.inputs.conform(table)?;
+            let rows: Vec<u32> = (0..table.rows() as u32).collect();
+            let found = match &self.learned {
+                Learned::Streamed(streamed) => streamed.predict(&table, &rows)?,
+                Learned::Settled(settled) => settled.predict(&table, &rows)?,
+            };
+            let mut blanks = vec![0; table.rows()];
+            for column in table.columns() {
+                (0..table.rows()).for_each(|row| blanks[row] += usize::from(column.is_blank(row)));
+            }
+            Ok(TreePrediction { blanks, notes: self.inputs.unseen_levels(&table), ..found })
+        })
+    }
+
+    /// Each training row's pattern, as a position in the list of patterns.
+    pub fn row_patterns(&self, threads: Option<usize>) -> Result<&[usize]> {
+        match &self.learned {
+            Learned::Streamed(streamed) => with_threads(threads, || streamed.row_patterns()),
+            Learned::Settled(settled) => Ok(&settled.training.get(|| Err(no_rows()))?.row_patterns),
+        }
+    }
+
+    /// A row for each pattern, with its mean or commonest level in every column.
+    pub fn centres(&self, threads: Option<usize>) -> Result<Table> {
+        match &self.learned {
+            Learned::Streamed(streamed) => with_threads(threads, || streamed.centres()),
+            Learned::Settled(settled) => settled.centres(),
+        }
+    }
+
+    /// Whether it is one pass over the rows in their order, and so holds them.
+    pub fn is_streamed(&self) -> bool {
+        matches!(self.learned, Learned::Streamed(_))
     }
 
     /// The number of rows learned.
     pub fn rows(&self) -> usize {
-        self.training.rows()
+        match &self.learned {
+            Learned::Streamed(streamed) => streamed.rows(),
+            Learned::Settled(settled) => settled.rows(),
+        }
     }
 
     /// The target's classes, if it has classes.
     pub fn classes(&self) -> Option<&Classes> {
-        match &self.outcomes {
-            Outcomes::Classes { classes, .. } => Some(classes),
-            _ => None,
+        match &self.learned {
+            Learned::Streamed(streamed) => streamed.outcomes.classes(),
+            Learned::Settled(settled) => settled.classes.as_ref(),
         }
     }
 
@@ -209,72 +197,30 @@ impl TreeModel {
         inputs
     }
 
-    pub(super) fn known(&self) -> Option<Known<'_>> {
-        match &self.outcomes {
-            Outcomes::None => None,
-            Outcomes::Numbers(values) => Some(Known::Numbers(values)),
-            Outcomes::Classes { codes, .. } => Some(Known::Classes(codes)),
-        }
-    }
-
-    pub(super) fn codes(&self) -> Option<&[u32]> {
-        match &self.outcomes {
-            Outcomes::Classes { codes, .. } => Some(codes),
-            _ => None,
-        }
-    }
-
-    pub(super) fn tree(&self) -> Result<&Tree> {
-        self.tree.get(|| {
-            let table = self.training.whole()?;
-            let rows: Vec<u32> = (0..table.rows() as u32).collect();
-            let (first, later) = rows.split_at(self.scale_rows);
-            let mut tree = Tree::grow(&table, first, &Silent)?;
-            tree.extend(&table, later)?;
-            Ok(tree)
-        })
-    }
-
-    /// The largest first, and the oldest on ties.
-    pub(super) fn patterns(&self) -> Result<Vec<Branch<'_>>> {
-        let mut patterns = self.tree()?.patterns(self.codes());
-        patterns.sort_by_key(|pattern| (Reverse(pattern.rows().len()), pattern.rows()[0]));
-        Ok(patterns)
-    }
-
-    pub(super) fn membership(&self) -> Result<&Membership> {
-        self.membership.get(|| {
-            let members: Vec<_> = self.patterns()?.iter().map(|one| one.rows().to_vec()).collect();
-            let mut pattern_of = vec![0; self.rows()];
-            for (pattern, rows) in members.iter().enumerate() {
-                rows.iter().for_each(|&row| pattern_of[row as usize] = pattern);
-            }
-            Ok(Membership { pattern_of, members })
-        })
-    }
-
     /// Whether the parts fit together, as those of an edited file may not.
     pub(crate) fn check(&self) -> Result<(), &'static str> {
-        let stored = self.training.columns().iter().map(|column| (column.name(), column.kind()));
-        let needed = self.inputs.columns.iter().map(|input| (input.name.as_str(), input.kind));
-        let outcomes_fit = match &self.outcomes {
-            Outcomes::None => true,
-            Outcomes::Numbers(values) => values.len() == self.rows(),
-            Outcomes::Classes { classes, codes } => {
-                let known = |&code: &u32| (code as usize) < classes.labels.len();
-                classes.is_sound() && codes.len() == self.rows() && codes.iter().all(known)
-            }
+        let has_target = self.target.is_some();
+        let (columns, is_sound) = match &self.learned {
+            Learned::Streamed(streamed) => (streamed.columns(), streamed.is_sound(has_target)),
+            Learned::Settled(settled) => (settled.columns(), settled.is_sound(has_target)),
         };
-        if !stored.eq(needed) || !(1..=self.rows()).contains(&self.scale_rows) {
-            Err("its training rows do not match its inputs")
-        } else if !outcomes_fit || self.target.is_some() != self.known().is_some() {
-            Err("its target does not match its training rows")
-        } else {
-            Ok(())
+        let stored = columns.iter().map(|column| (column.name(), column.kind()));
+        let needed = self.inputs.columns.iter().map(|input| (input.name.as_str(), input.kind));
+        match (stored.eq(needed), is_sound) {
+            (false, _) => Err("what it has learned does not match its inputs"),
+            (_, false) => Err("the parts of what it has learned do not match"),
+            _ => Ok(()),
         }
     }
 }
 
-fn picked<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
-    rows.iter().map(|&row| values[row as usize]).collect()
+pub(super) fn streaming_note() -> Message {
+    message!("A streamed tree holds its training rows, and its patterns depend on their order.")
+}
+
+fn no_rows() -> Error {
+    Error::Options(message!(
+        "this model was saved without its rows; to keep them, and add more later, make it with {}",
+        Setting::Stream
+    ))
 }

@@ -13,6 +13,8 @@ pub struct PatternsOptions {
     pub data: DataOptions,
     /// How rows are held out, where there is a target.
     pub validation: ValidationOptions,
+    /// Make the paper's single pass in the table's order. The model then keeps every row.
+    pub stream: bool,
     /// The number of threads; unset, one for each core. No result depends on it.
     #[serde(skip_serializing)]
     pub threads: Option<usize>,

@@ -12,7 +12,7 @@ use super::selector::Selector;
 use crate::VERSION;
 use crate::data::{Dataset, Target, check_classes};
 use crate::error::{Error, Result};
-use crate::patterns::{held_out_answers, prepare, truth};
+use crate::patterns::{Method, held_out_answers, prepare, truth};
 use crate::pool::with_threads;
 
 const NEAREST_MISSES: usize = 5;
@@ -172,9 +172,9 @@ impl<'a> Selector<'a> {
     }
 
     fn compare(&self, folds: &[Fold], kept: &[Vec<usize>]) -> Result<Option<BeforeAndAfter>> {
-        let dataset = self.dataset;
-        let all = held_out_answers(dataset, folds, |_| &dataset.predictors, self.monitor)?;
-        let few = held_out_answers(dataset, folds, |fold| &kept[fold], self.monitor)?;
+        let (dataset, method) = (self.dataset, Method::Vote { seed: self.seed });
+        let all = held_out_answers(dataset, folds, |_| &dataset.predictors, method, self.monitor)?;
+        let few = held_out_answers(dataset, folds, |fold| &kept[fold], method, self.monitor)?;
         let (truth, cohort) = (truth(dataset), &dataset.cohort);
         Ok(truth.skill(cohort, &all).zip(truth.skill(cohort, &few)).map(|(before, after)| {
             let (gain, kept_in_folds) =

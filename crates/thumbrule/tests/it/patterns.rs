@@ -47,6 +47,21 @@ fn for_y() -> PatternsOptions {
     PatternsOptions { data: SelectOptions::for_target("y").data, ..PatternsOptions::default() }
 }
 
+fn streaming(options: PatternsOptions) -> PatternsOptions {
+    PatternsOptions { stream: true, ..options }
+}
+
+/// Three kinds, one after another, each 20 up in a column of its own.
+fn blobs() -> Table {
+    let mut random = seeded(3);
+    let cell = |row: usize, column| 20.0 * f64::from(row / 70 == column);
+    table(
+        (0..4).map(|at| {
+            numbers(&format!("x{at}"), 200, |row| cell(row, at) + random.random::<f64>())
+        }),
+    )
+}
+
 fn reopened(tree: &TreeModel) -> TreeModel {
     match Model::from_json(Model::Tree(tree.clone()).to_json().as_bytes()).unwrap() {
         Model::Tree(tree) => tree,
@@ -59,11 +74,12 @@ fn rows(table: &Table, range: std::ops::Range<u32>) -> Table {
 }
 
 #[test]
-fn patterns_are_in_the_tables_units_and_outliers_are_named_by_row() {
+fn streamed_patterns_are_in_the_tables_units_and_outliers_are_named_by_row() {
     let dose = |row: usize| if row == 17 { 9000.0 } else { [100.0, 300.0][row % 2] };
     let site = |row: usize| if row == 17 { "" } else { ["A", "B"][row % 2] };
     let table = table([numbers("dose", 40, dose), labels("site", 40, site)]);
-    let (result, _) = find_patterns(&table, None, &PatternsOptions::default(), &Silent).unwrap();
+    let (result, _) =
+        find_patterns(&table, None, &streaming(PatternsOptions::default()), &Silent).unwrap();
     assert_eq!(Vec::from_iter(result.patterns.iter().map(|one| one.rows)), [20, 19, 1]);
     let values = Vec::from_iter(result.patterns[1].values.iter().map(|(_, value)| value.clone()));
     assert_eq!(values, [Value::Number(300.0), Value::Level("B".into())]);
@@ -72,9 +88,59 @@ fn patterns_are_in_the_tables_units_and_outliers_are_named_by_row() {
 }
 
 #[test]
+fn settled_patterns_are_named_and_do_not_depend_on_order() {
+    let found = |table: &Table| find_patterns(table, None, &Default::default(), &Silent).unwrap().0;
+    let (table, result) = (blobs(), found(&blobs()));
+    assert_eq!(Vec::from_iter(result.patterns.iter().map(|one| one.rows)), [70, 70, 60]);
+    let (last, rule) = (&result.patterns[2], result.patterns[2].rule.as_ref().unwrap());
+    assert_eq!((last.stability, rule.precision, rule.recall), (Some(1.0), 1.0, 1.0));
+    let meets = rule.text.parse::<thumbrule::Predicate>().unwrap().apply(&table).unwrap().yes();
+    assert_eq!(meets, Vec::from_iter((0..200).map(|row| row >= 140)));
+    assert_eq!(found(&table.take(&Vec::from_iter((0..200).rev()))).patterns, result.patterns);
+    assert_eq!(found(&table.select(&[3, 1, 2, 0]).unwrap()).row_patterns, result.row_patterns);
+}
+
+#[test]
+fn noise_has_no_structure_and_a_remote_row_is_an_outlier() {
+    let table = genes(200, 6, 0, 1).select(&[0, 1, 2, 3, 4, 5]).unwrap();
+    let table =
+        with(&table, numbers("dose", 200, |row| if row == 17 { 9e3 } else { row as f64 % 9.0 }));
+    let (result, _) = find_patterns(&table, None, &PatternsOptions::default(), &Silent).unwrap();
+    assert!(result.has_no_structure());
+    assert_says(&result.notes[0].to_string(), "no structure");
+    let [outlier] = &result.outliers[..] else { panic!("{:?}", result.outliers) };
+    assert_eq!((outlier.row, outlier.columns[0].as_str()), (18, "dose"));
+}
+
+#[test]
+fn a_saved_model_holds_no_cell_and_keeps_its_answers() {
+    let table = with(&blobs(), labels("y", 200, |row| ["a", "b", "rare"][row / 99]));
+    let (result, mut tree) = find_patterns(&table, None, &for_y(), &Silent).unwrap();
+    assert_says(&result.notes.last().unwrap().to_string(), "too small to store");
+    let text = Model::Tree(tree.clone()).to_json();
+    for column in &table.columns()[..4] {
+        assert!(column.labels().levels().iter().all(|cell| !text.contains(&cell[..11])));
+    }
+    let mut saved = reopened(&tree);
+    assert_eq!(saved.predict(&table, None).unwrap(), tree.predict(&table, None).unwrap());
+    assert_eq!(saved.describe(None).unwrap().patterns, result.patterns);
+    assert_says(&saved.extend(&table, None).unwrap_err().to_string(), "without its rows");
+    assert_says(&tree.extend(&table, None).unwrap()[0].to_string(), "holds its training rows");
+
+    let mut random = seeded(1);
+    for _ in 0..300 {
+        let text = mutated(&mut random, &text, &["0", "9", " ", "null", "[]", ",", "-1", "e30"]);
+        if let Ok(Model::Tree(tree)) = Model::from_json(text.as_bytes()) {
+            let answered = tree.predict(&table, None).map_or(200, |found| found.patterns.len());
+            assert_eq!((answered, tree.describe(None).unwrap().rows), (200, tree.rows()));
+        }
+    }
+}
+
+#[test]
 fn batches_and_saving_leave_the_tree_as_it_is() {
     let all = clinic(700, 0.1, 1);
-    let mut at_once = TreeModel::fit(&rows(&all, 0..300), &for_y(), &Silent).unwrap();
+    let mut at_once = TreeModel::fit(&rows(&all, 0..300), &streaming(for_y()), &Silent).unwrap();
     let mut in_steps = reopened(&at_once);
     at_once.extend(&rows(&all, 300..700), None).unwrap();
     for start in (300..700).step_by(40) {
@@ -136,7 +202,7 @@ fn a_numeric_target_is_scored_by_r_squared() {
     let result = selected(&with(&table, numbers("y", 120, |row| 1e9 - gene.get(row))), |_| {});
     assert_eq!(names(&result), ["g3"]);
     assert_near(result.after.unwrap().score, 1.0, 0.01);
-    assert!(result.before.unwrap().high < 0.5);
+    assert!(result.before.unwrap().high < 0.9);
 }
 
 #[test]

@@ -20,6 +20,14 @@ const MAX_OPTIONS: usize = 20_000;
 const TREE: &str = "Rows were learned one at a time into a tree of similar rows, without their \
                     labels (Unsupervised Cognition).";
 
+const STREAMED: &str = "The patterns are branches of that tree, and depend on the order of the \
+                        rows. Those of fewer than five rows are counted and not shown.";
+const SETTLED: &str = "Its branches, grown on the principal axes of the standardised columns and \
+                       within each class if there are any, were merged as a mixture of normal \
+                       distributions whose size an information criterion chose. Stability is a \
+                       pattern’s mean Jaccard overlap with its best match in ten resamples of 80% \
+                       of the rows. Each rule is described on the rows that it was found in.";
+
 fn framed(paragraphs: &[Vec<String>], options: &impl Serialize) -> Markup {
     let options = serde_json::to_string_pretty(options).unwrap_or_default();
     section(
@@ -91,11 +99,7 @@ pub fn patterns(result: &PatternsResult) -> Markup {
         )],
     };
     text.push(TREE.into());
-    text.push(
-        "The patterns are branches of that tree, and depend on the order of the rows. Those of \
-         fewer than five rows are counted and not shown."
-            .into(),
-    );
+    text.push((if result.streamed { STREAMED } else { SETTLED }).into());
     if let Some((of, options)) = known.filter(|_| result.performance.is_some()) {
         text.extend(validation(
             &tree_folds(options.validation, of),

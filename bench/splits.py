@@ -54,7 +54,9 @@ def scratch_files() -> Iterator[tuple[Path, Path]]:
 
 
 def find_rules(train: Path, *options: str | Path) -> Any:
-    return thumbrule("rules", train, "--target", EVENT, *options)["outcomes"][0]
+    return thumbrule("rules", train, "--target", EVENT, "--reference", "none", *options)[
+        "outcomes"
+    ][0]
 
 
 def evaluate(rule: dict[str, Any], test: Path) -> Any:

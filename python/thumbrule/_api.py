@@ -12,4 +12,5 @@ from ._rules import Rule as Rule
 from ._rules import RuleClassifier as RuleClassifier
 from ._saved import load as load
 from ._saved import merge as merge
+from ._score import ScoreClassifier as ScoreClassifier
 from ._selector import PatternSelector as PatternSelector

@@ -43,6 +43,7 @@ class RuleOptions(Estimator):
     compare: object = None
     by: str | None = None
     shuffles: int = 0
+    reference: Literal["auto", "none"] = "auto"
     time_limit: float | None = None
 
     def _rules_tables(self, X: Any, y: Any, weights: Any, groups: Any, test: Any) -> Tables:
@@ -80,6 +81,7 @@ class RuleOptions(Estimator):
             derive=listed(self.derive),
             compare=listed(self.compare),
             by=self.by,
+            reference=self.reference,
             shuffles=self.shuffles,
             time_limit=self.time_limit,
         )

@@ -37,7 +37,10 @@ class RulePredictor(Classifier):
         return self._in_class_order(rates.reshape(-1, len(self._places)))
 
     def explain(self, X: Any) -> pd.DataFrame:
-        """Each row's `prediction`, whether it `depends_on_blank`, its `rate`, and `why`."""
+        """Each row's `prediction`, whether it `depends_on_blank`, its `rate`, and `why`.
+
+        A score adds its `points`, and its `tier` if it has tiers.
+        """
         source = self._source(X)
         answers = self._answer(source, rates=True, why=True)
         places, event = answers["classes"], self._outline["classes"]["event"]
@@ -45,6 +48,8 @@ class RulePredictor(Classifier):
         shown = places.clip(max=rates.shape[1] - 1) if event is None else self._places[event]
         columns = {
             "prediction": self._predictions(places),
+            **({"points": answers["points"]} if self._outline["items"] else {}),
+            **({"tier": answers["tiers"]} if answers["tiers"] else {}),
             "depends_on_blank": answers["depends_on_blank"],
             "rate": rates[np.arange(source.rows), shown],
             "why": answers["why"],

@@ -191,6 +191,8 @@ class RuleClassifier(RulePredictor, RuleOptions):
         A column of X for each of whose levels `by_` gives the unseen figures.
     compare : rule or list of rules, optional
         Typed rules to score on the same rows.
+    reference : {"auto", "none"}, default="auto"
+        Whether to fit a black box, and beside a rule a score, on the same folds.
     time_limit : float, optional
         Seconds after which the best so far is returned.
     random_state : int, default=0

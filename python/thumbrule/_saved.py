@@ -10,6 +10,7 @@ from ._messages import warn
 from ._patterns import PatternClassifier, PatternClustering
 from ._results import Result
 from ._rules import RuleClassifier
+from ._score import ScoreClassifier
 from ._session import Session
 
 
@@ -17,6 +18,8 @@ def load(path: Path) -> RuleClassifier | PatternClassifier | PatternClustering:
     """Opens a model that `save` or the command's ``--save`` wrote, as a fitted estimator."""
     model = _core.Model.load(path)
     outline = json.loads(model.outline())
+    if outline["is_score"]:
+        return ScoreClassifier()._adopt_with(model)
     if outline["rules"] is not None:
         return RuleClassifier()._adopt_with(model)
     if outline["classes"] is not None:

@@ -9,10 +9,19 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
-from thumbrule import PatternClassifier, PatternClustering, PatternSelector, RuleClassifier
+from thumbrule import (
+    PatternClassifier,
+    PatternClustering,
+    PatternSelector,
+    RuleClassifier,
+    ScoreClassifier,
+)
 
 ESTIMATORS = [
-    RuleClassifier(max_conditions=2, folds=2),  # smaller than the defaults only to be quick
+    RuleClassifier(
+        max_conditions=2, folds=2, reference="none"
+    ),  # smaller than the defaults only to be quick
+    ScoreClassifier(items=3, folds=2, reference="none"),
     PatternClassifier(),
     PatternClustering(),
     PatternSelector(size=1),
@@ -24,7 +33,7 @@ def name(estimator):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("estimator", [*ESTIMATORS[:3], PatternSelector()], ids=name)
+@pytest.mark.parametrize("estimator", [*ESTIMATORS[:4], PatternSelector()], ids=name)
 def test_scikit_learn_accepts_the_estimator(estimator):
     checks = check_estimator(estimator, on_fail=None)
     failed = {c["check_name"]: c["exception"] for c in checks if c["status"] == "failed"}

@@ -11,7 +11,7 @@ use std::io;
 
 use clap::{Parser, Subcommand};
 
-use commands::{discover, evaluate, inspect, merge, patterns, predict, rules, select};
+use commands::{discover, evaluate, inspect, merge, patterns, predict, rules, score, select};
 use failure::Failure;
 
 /// Turns a table into rules that a person can remember, with evidence that they hold.
@@ -29,6 +29,8 @@ struct Cli {
 enum Command {
     /// Find the best rules of 1 to 4 conditions, and how they hold on unseen rows
     Rules(Box<rules::Args>),
+    /// Fit a point score or checklist with its risk table, and show how it holds on unseen rows
+    Score(Box<score::Args>),
     /// Describe the table's typical rows, and its outliers
     Patterns(Box<patterns::Args>),
     /// Keep the few columns that matter
@@ -51,6 +53,7 @@ impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
             Self::Rules(args) => rules::run(*args),
+            Self::Score(args) => score::run(*args),
             Self::Patterns(args) => patterns::run(*args),
             Self::Select(args) => select::run(*args),
             Self::Discover(args) => discover::run(*args),

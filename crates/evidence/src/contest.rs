@@ -64,7 +64,12 @@ impl<'a, C: Candidate> Contest<'a, C> {
 
     /// The entry that the other folds chose for this one.
     pub fn chosen_in(&self, fold: usize) -> Entry<'a, C> {
-        self.in_folds[fold].entry(self.in_folds[fold].chosen)
+        self.entry_in(fold, self.in_folds[fold].chosen)
+    }
+
+    /// A fold's entry at some place.
+    pub fn entry_in(&self, fold: usize, place: Option<Place>) -> Entry<'a, C> {
+        self.in_folds[fold].entry(place)
     }
 
     /// The answers behind the headline: the test table's, or else those of each fold's choice.

@@ -146,6 +146,13 @@ pub struct FloorCheck {
     pub needed: Option<usize>,
 }
 
+impl FloorCheck {
+    /// Whether the limit is met, on enough rows to say so.
+    pub fn is_kept(&self) -> bool {
+        matches!(self.status, FloorStatus::Shown | FloorStatus::Met)
+    }
+}
+
 /// What the unseen rows say of a limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -5,12 +5,15 @@
 //! [`Contest`]. Either way the held-out [`Answers`] become figures with intervals, and a [`Verdict`].
 
 mod answers;
+mod bands;
 mod choice;
 mod classes;
 mod cohort;
 mod contest;
 mod floors;
 mod folds;
+mod forecasts;
+mod levels;
 mod lineup;
 mod options;
 mod performance;
@@ -21,11 +24,14 @@ mod tally;
 mod verdict;
 
 pub use answers::{Answers, Learner, cross_validate};
+pub use bands::bands;
 pub use classes::ClassScore;
 pub use cohort::Cohort;
 pub use contest::{Contest, SplitScore, Unseen};
 pub use floors::{Figure, FloorCheck, FloorStatus, Limit};
 pub use folds::{Fold, folds};
+pub use forecasts::{Calibration, Forecasts};
+pub use levels::Level;
 pub use lineup::{Candidate, Entry, Offer, Place};
 pub use options::{MAX_SPLITS, Refusal, ValidationOptions};
 pub use performance::{Lead, Performance};

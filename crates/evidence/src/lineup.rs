@@ -14,6 +14,11 @@ pub trait Candidate {
 
     /// Its counts on the rows that it was learned from.
     fn training(&self) -> Counts;
+
+    /// The risk that it gives a row, if it was fitted to give risks.
+    fn risk(&self, _row: u32) -> Option<f64> {
+        None
+    }
 }
 
 /// A candidate, or the better constant answer where a fit has none.
@@ -53,6 +58,9 @@ pub(crate) struct Lineup<'a, C> {
     pub chosen: Option<Place>,
     /// In a fold, for each margin and step, the counts on its held-out rows.
     pub held_out: Vec<Vec<Counts>>,
+    /// In a fold, for each step, the log loss of its held-out rows, if all have risks. It tells
+    /// the steps apart with far less noise than counts do, but knows nothing of floors.
+    losses: Option<Vec<f64>>,
 }
 
 impl<'a, C: Candidate> Lineup<'a, C> {
@@ -60,7 +68,13 @@ impl<'a, C: Candidate> Lineup<'a, C> {
         let all = asked.counts(cohort, rows, |_| Some(true));
         // A constant answer cannot flag a share of the rows, but it can keep the floors.
         let says_yes = asked.baseline_rate(&all) == 1.0 || asked.floors.min_sensitivity > Some(0.0);
-        Self { offer, constant: all.always(says_yes), chosen: None, held_out: Vec::new() }
+        Self {
+            offer,
+            constant: all.always(says_yes),
+            chosen: None,
+            held_out: Vec::new(),
+            losses: None,
+        }
     }
 
     pub fn tested(mut self, cohort: &Cohort, asked: Question, rows: &[u32]) -> Self {
@@ -72,6 +86,23 @@ impl<'a, C: Candidate> Lineup<'a, C> {
             (0..self.offer[margin].len()).map(|step| counts(Place { margin, step })).collect()
         };
         self.held_out = (0..self.offer.len()).map(steps).collect();
+        let unit = cohort.typical_weight(rows.iter().copied());
+        let loss = |step: usize| {
+            let own = self.entry(Some(Place { margin: 0, step })).candidate?;
+            let of_row = |&row: &u32| {
+                let risk = own.risk(row)?;
+                let chance = if cohort.class(row) == asked.event { risk } else { 1.0 - risk };
+                Some(-chance.ln() * cohort.weight(row) / unit)
+            };
+            rows.iter().map(of_row).sum::<Option<f64>>()
+        };
+        let steps = self.held_out.first().filter(|_| Limit::all(asked.floors).next().is_none());
+        // Steps before the first candidate, as required columns leave, are never chosen.
+        let loss = |step| {
+            if self.places().all(|at| at.step > step) { Some(f64::INFINITY) } else { loss(step) }
+        };
+        self.losses = steps.and_then(|steps| (0..steps.len()).map(loss).collect());
+        self.losses.take_if(|losses| losses.iter().all(|loss| loss.is_infinite()));
         self
     }
 
@@ -140,9 +171,17 @@ impl<'a, C: Candidate> Lineup<'a, C> {
         };
         let held_out = Vec::from_iter(folds.iter().map(counts));
         let held_out = Vec::from_iter(held_out.iter().map(Vec::as_slice));
+        let losses: Option<Vec<_>> = folds.iter().map(|fold| fold.losses.as_ref()).collect();
         let chosen = match folds {
             [] => choice::best_of(&order, |at| {
                 asked.metric.score(&self.entry(Some(contenders[at])).training)
+            }),
+            _ if losses.is_some() => choice::best_of(&order, |at| {
+                /// The nats that each step must gain.
+                const STEP_COST: f64 = 0.5;
+                let step = contenders[at].step;
+                let loss: f64 = losses.iter().flatten().map(|fold| fold[step]).sum();
+                -loss / repeats as f64 - STEP_COST * step as f64
             }),
             _ => choice::by_held_out(asked.metric, &order, &held_out, repeats),
         };

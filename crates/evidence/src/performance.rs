@@ -3,7 +3,7 @@ use thumbrule_rules::Counts;
 
 use crate::answers::Answers;
 use crate::cohort::Cohort;
-use crate::floors::{FloorCheck, FloorStatus, Limit};
+use crate::floors::{FloorCheck, Limit};
 use crate::question::Question;
 use crate::tally::{Estimate, Tally, only};
 use crate::verdict::{Change, Verdict};
@@ -101,9 +101,7 @@ impl Question {
             })
         };
         let rate = self.baseline_rate(&all);
-        let (gain, is_shown) = (gain_over(rate), |of: &FloorCheck| {
-            matches!(of.status, FloorStatus::Shown | FloorStatus::Met)
-        });
+        let gain = gain_over(rate);
         // Noise that meets a floor by luck would beat a baseline that is held to it.
         let tells_apart =
             || tally.difference(|[tp, fp, fn_, tn]| tp / (tp + fn_) - fp / (fp + tn)).low > 0.0;
@@ -128,7 +126,7 @@ impl Question {
             gain,
             beats_baseline: gain.low > 0.0,
             verdict: match self.verdict(&all, gain) {
-                _ if !floors.iter().all(is_shown) => Verdict::FloorNotShown,
+                _ if !floors.iter().all(FloorCheck::is_kept) => Verdict::FloorNotShown,
                 Verdict::Holds | Verdict::BarelyBetter if !floors.is_empty() && !tells_apart() => {
                     Verdict::NotClearlyBetter
                 }

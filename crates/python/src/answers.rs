@@ -29,6 +29,8 @@ pub fn of_model<'py>(
     answers.set_item("classes", batch.classes.into_pyarray(py))?;
     answers.set_item("depends_on_blank", batch.depends_on_blank.into_pyarray(py))?;
     answers.set_item("rates", batch.rates.into_pyarray(py))?;
+    answers.set_item("points", batch.points.into_pyarray(py))?;
+    answers.set_item("tiers", batch.tiers)?;
     answers.set_item("why", batch.why)?;
     answers.set_item("notes", spelt(notes.iter().chain(&batch.notes)))?;
     Ok(answers)

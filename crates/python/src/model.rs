@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use serde_json::json;
 use thumbrule::host::Detail;
+use thumbrule::results::ScoreItem;
 use thumbrule::{Error, Result, RulesModel, TreeModel};
 
 use crate::answers;
@@ -104,7 +105,13 @@ impl Model {
         let truths: Vec<_> = truths.map(|c| &c.name).collect();
         let omits = matches!(&*model, thumbrule::Model::Rules(model) if model.omit_missing);
         let streamed = matches!(&*model, thumbrule::Model::Tree(tree) if tree.is_streamed());
+        let (is_score, sum) = match &*model {
+            thumbrule::Model::Rules(model) => (model.score.is_some(), model.sum_of_points()),
+            thumbrule::Model::Tree(_) => (false, None),
+        };
+        let (items, threshold) = sum.map(ScoreItem::all_of).unzip();
         to_json(&json!({
+            "is_score": is_score, "items": items, "threshold": threshold,
             "target": target, "classes": classes, "rules": rules, "kinds": kinds, "omits": omits,
             "truths": truths, "streamed": streamed,
         }))

@@ -146,16 +146,18 @@ function calculate(form, program) {
   const pattern = checks.reduce((bits, { met }, at) => bits + met * 2 ** at, 0);
   const key = String(form.dataset.by === "pattern" ? pattern : result.at);
   const rows = all("#card [data-key]");
-  const row = rows.find((one) => one.dataset.key === key);
+  const [{ rule }] = program.steps;
+  const points = rule.points && pointsOf(rule, result.checks[0].map((one) => one.met).values()) / 1000;
+  const row = form.dataset.by === "points"
+    ? rows.findLast((one) => Number(one.dataset.from) <= points) ?? rows[0]
+    : rows.find((one) => one.dataset.key === key);
   rows.forEach((one) => one.classList.toggle("now", one === row && !result.open && !wrong));
   const output = form.querySelector("output");
   const [headline, detail] = output.children;
   [output.className, headline.textContent, detail.textContent] = wrong
     ? ["open", `Check ${wrong.name}`, "Type a plain number, such as 1500 or 1.5."]
     : wording(program, result, row?.dataset.rate, entered.every((value) => value === null));
-  const [{ rule }] = program.steps;
   if (rule.points && result.step && !result.open && !wrong) {
-    const points = pointsOf(rule, result.checks[0].map((one) => one.met).values()) / 1000;
     headline.textContent += ` (${points} point${points === 1 ? "" : "s"})`;
   }
   output.dataset.label = wrong ? "" : result.step?.label ?? "";

@@ -1,6 +1,7 @@
 //! Results in words: a screen, one HTML page and JSON. Nothing is judged here.
 
 mod page;
+mod score;
 pub mod screen;
 mod words;
 

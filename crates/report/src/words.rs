@@ -186,6 +186,12 @@ pub fn floor(of: &FloorCheck) -> String {
 /// What must hold of a rule's clauses, such as `at least 2 of these hold`.
 pub fn requirement(rule: &Rule) -> String {
     match (rule, rule.clauses().len()) {
+        (Rule::Points { threshold, .. }, count)
+            if is_checklist(rule) && threshold.fract() == 0.0 =>
+        {
+            let of = vec![Rule::AtLeast { count: 1, of: Vec::new() }; count];
+            requirement(&Rule::AtLeast { count: *threshold as usize, of })
+        }
         (Rule::Points { threshold, .. }, _) => {
             format!("the points add up to {} or more", format_number(*threshold))
         }
@@ -248,4 +254,9 @@ pub fn first_few<'a>(names: impl ExactSizeIterator<Item = &'a str>, shown: usize
     let more = names.len().saturating_sub(shown);
     let first = names.take(shown).collect::<Vec<_>>().join(", ");
     if more == 0 { first } else { format!("{first} and {more} more") }
+}
+
+/// Whether every item counts once, so that items are counted and points need no mention.
+pub fn is_checklist(rule: &Rule) -> bool {
+    rule.clauses().iter().all(|clause| clause.points == Some(1.0))
 }

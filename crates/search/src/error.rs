@@ -66,7 +66,7 @@ impl SearchOptions {
                 within(format!("a cut for {name:?}"), cut, -1e300, 1e300)?;
             }
         }
-        let required = self.required.iter().collect::<std::collections::BTreeSet<_>>().len();
+        let required = self.required_count();
         if required > self.max_conditions {
             let most = self.max_conditions;
             return Err(SearchError(message!(
@@ -74,6 +74,10 @@ impl SearchOptions {
             )));
         }
         Ok(())
+    }
+
+    pub(crate) fn required_count(&self) -> usize {
+        self.required.iter().collect::<std::collections::BTreeSet<_>>().len()
     }
 
     /// Flagging every row, or next to none, would win unless a limit forbids it.
@@ -99,7 +103,12 @@ impl SearchOptions {
     }
 }
 
-fn within(what: impl Into<Message>, value: f64, low: f64, high: f64) -> Result<(), SearchError> {
+pub(crate) fn within(
+    what: impl Into<Message>,
+    value: f64,
+    low: f64,
+    high: f64,
+) -> Result<(), SearchError> {
     if (low..=high).contains(&value) {
         return Ok(());
     }

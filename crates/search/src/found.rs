@@ -25,6 +25,11 @@ pub struct ScoredRule {
 }
 
 impl ScoredRule {
+    /// A rule that no search ranked, such as a score. Lists of these cannot be merged.
+    pub fn unranked(rule: Rule, counts: Counts, score: f64, coverage: f64) -> Self {
+        Self { rule, counts, score, coverage, rank: Candidate::default() }
+    }
+
     pub(crate) fn new(space: &Space, metric: Metric, rank: Candidate) -> Self {
         let condition = |&number: &u32| Rule::Condition(space.condition(number));
         let conditions: Vec<Rule> = rank.conditions.iter().map(condition).collect();

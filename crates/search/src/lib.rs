@@ -12,6 +12,7 @@ mod judge;
 mod objective;
 mod options;
 mod quick;
+mod score;
 mod space;
 mod survivors;
 mod workload;
@@ -28,6 +29,7 @@ pub use found::{Found, ScoredRule, SizeRules};
 pub use options::{
     Direction, MAX_CONDITIONS, MAX_CUTS, MAX_TOP, Missing, Plan, Problem, SearchOptions, Shard,
 };
+pub use score::{Form, MAX_ITEMS, MAX_POINTS, ScoreOptions, Scorecard, Scorecards};
 pub use space::best_derived;
 
 use bound::Layout;

@@ -23,6 +23,8 @@ pub enum Setting {
     Budget, Cuts, Derive, MaxConditions, MaxFlagged, Metric, MinCoverage, MinPrecision,
     MinSensitivity, MinSpecificity, Missing, Search, Shard, TimeLimit, Top,
 
+    Form, Items, MaxPoints, Reference,
+
     Confidence, MaxP, MinCorrelation, OrderRows, Orders, Resamples, Size, Stream,
 
     Json, Out, Save, Threads,

@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use thumbrule_read::{ReadOptions, Source, read};
-use thumbrule_search::{InstructionSet, Plan, Problem, Search, SearchOptions};
+use thumbrule_search::{Found, InstructionSet, Plan, Problem, ScoreOptions, Search, SearchOptions};
 use thumbrule_table::{Silent, Table};
 
 #[derive(Default, Deserialize)]
@@ -18,6 +18,8 @@ struct Job {
     drop: Vec<String>,
     options: SearchOptions,
     quick: bool,
+    /// Fit this score in place of the rules.
+    score: Option<ScoreOptions>,
     /// 0 for all cores.
     threads: usize,
     instructions: Option<String>,
@@ -56,11 +58,14 @@ fn measure(job: &Job, table: &Table) -> Result<Value, Box<dyn Error>> {
         let start = Instant::now();
         let search = Search::prepare(&problem, &job.options)?.using(set);
         let prepared = start.elapsed().as_secs_f64();
-        let found = search.run(plan, None, &Silent);
-        runs.push((start.elapsed().as_secs_f64(), prepared, search, found));
+        let (found, card) = match &job.score {
+            None => (search.run(plan, None, &Silent), None),
+            Some(score) => (Found::default(), search.scores(score, 0.0, &Silent).cards.pop()),
+        };
+        runs.push((start.elapsed().as_secs_f64(), prepared, search, found, card));
     }
     runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (seconds, prepared, search, found) = &runs[0];
+    let (seconds, prepared, search, found, card) = &runs[0];
     let best = || found.sizes.iter().map(|list| list.rules.first());
     Ok(json!({
         "seconds": seconds,
@@ -70,6 +75,7 @@ fn measure(job: &Job, table: &Table) -> Result<Value, Box<dyn Error>> {
         "splits": search.splits(),
         "scores": best().map(|best| best.map(|best| best.score)).collect::<Vec<_>>(),
         "rules": best().map(|best| best.map(|best| best.rule.to_string())).collect::<Vec<_>>(),
+        "items": card.as_ref().map(|card| &card.items),
         "conditions": job.list_conditions.then(|| search.condition_list()),
     }))
 }

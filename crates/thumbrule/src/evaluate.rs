@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 use crate::model::{AnswerPattern, RulesModel, absent_labels, typed_rule};
 use crate::pool::with_threads;
 use crate::rules::result::RuleSummary;
+use crate::rules::score::figures::of_given;
+use crate::rules::score::result::ScoreFigures;
 use crate::rules::{Applied, List};
 
 /// What to score.
@@ -91,6 +93,9 @@ pub struct RuleEvaluation {
     pub by: Vec<Stratum<Performance>>,
     /// The rows and events of this table for each way to answer its conditions.
     pub patterns: Vec<AnswerPattern>,
+    /// Its items, risk table and AUC, if it adds up points.
+    #[serde(flatten)]
+    pub score: Option<ScoreFigures>,
 }
 
 /// Scores `subject` against the target of `table`.
@@ -137,6 +142,7 @@ pub fn evaluate(
             rule: rule.summary(asked, performance.coverage),
             performance,
             by: strata.iter().flat_map(|strata| strata.figures(&answers, figures)).collect(),
+            score: of_given(&rule, model.score.as_ref(), &own.table, (cohort, asked.event))?,
             patterns: rule.patterns,
         });
     }

@@ -21,7 +21,8 @@
 //! ```
 //!
 //! The root holds what a program calls and the options that it sets; [`results`] has the parts of
-//! what comes back. [`read`] turns files into tables, [`evaluate`] scores a rule without fitting, [`Model`] saves
+//! what comes back. [`find_score`] fits a point score in place of a rule.
+//! [`read`] turns files into tables, [`evaluate`] scores a rule without fitting, [`Model`] saves
 //! and loads, and [`Work`] splits a [`Study`] over several machines. [`find_patterns`] describes a
 //! table's typical rows, [`select`] keeps the columns that matter, and [`discover`] does it all.
 
@@ -40,7 +41,7 @@ pub use thumbrule_evidence::ValidationOptions;
 pub use thumbrule_read as read;
 pub use thumbrule_rules::export::Language;
 pub use thumbrule_rules::{Floors, Metric, Predicate};
-pub use thumbrule_search::{Direction, Missing, SearchOptions, Shard};
+pub use thumbrule_search::{Direction, Form, Missing, ScoreOptions, SearchOptions, Shard};
 pub use thumbrule_table as table;
 pub use thumbrule_table::{Column, Kind, Message, Monitor, Silent, Table};
 
@@ -50,14 +51,16 @@ pub use error::{Error, Result};
 pub use evaluate::{EvaluateOptions, Evaluation, Subject, evaluate};
 pub use model::{Model, RulesModel};
 pub use patterns::{PatternsOptions, PatternsResult, TreeModel, find_patterns, update_patterns};
-pub use rules::{RulesOptions, RulesResult, Strategy, Study, Work, find_rules};
+pub use rules::{
+    ReferenceChoice, RulesOptions, RulesResult, Strategy, Study, Work, find_rules, find_score,
+};
 pub use selection::{SelectOptions, SelectResult, SelectionOptions, select};
 
 /// The parts of results, models and predictions.
 pub mod results {
     pub use thumbrule_evidence::{
-        Change, ClassScore, Estimate, Figure, FloorCheck, FloorStatus, Limit, Performance,
-        Shuffled, Skill, SplitScore, Verdict,
+        Calibration, Change, ClassScore, Estimate, Figure, FloorCheck, FloorStatus, Limit,
+        Performance, Shuffled, Skill, SplitScore, Verdict,
     };
     pub use thumbrule_patterns::Value;
     pub use thumbrule_rules::{
@@ -66,11 +69,12 @@ pub mod results {
 
     pub use crate::data::{Classes, DataSummary, Input, Stratum};
     pub use crate::evaluate::RuleEvaluation;
-    pub use crate::model::{AnswerPattern, ClassRule, Prediction, Profile};
+    pub use crate::model::{AnswerPattern, ClassRule, Prediction, Profile, ScoreModel, TIERS};
     pub use crate::patterns::{
         Branching, HeatMap, Outlier, Pattern, PatternRule, Telling, TreePrediction,
     };
     pub use crate::rules::result::*;
+    pub use crate::rules::score::result::*;
     pub use crate::selection::{BeforeAndAfter, Feature, Substitute};
 }
 

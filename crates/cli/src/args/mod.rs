@@ -10,7 +10,7 @@ mod selection;
 
 pub use data::{DataArgs, Loaded, ValidationArgs};
 pub use input::{InputArgs, file_name, read_table};
-pub use lists::{column_names, possible_names};
+pub use lists::{column_names, possible_names, word};
 pub use objective::ObjectiveArgs;
 pub use output::OutputArgs;
 pub use search::{Blanks, SearchArgs};

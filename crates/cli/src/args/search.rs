@@ -1,5 +1,5 @@
 use thumbrule::{
-    DataOptions, Direction, Missing, RulesOptions, SearchOptions, Strategy, Table,
+    DataOptions, Direction, Missing, ReferenceChoice, RulesOptions, SearchOptions, Strategy, Table,
     ValidationOptions,
 };
 
@@ -27,6 +27,10 @@ pub struct SearchArgs {
     /// Repeat the search on this many shuffles of the outcomes
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Evidence")]
     shuffles: usize,
+    /// auto also fits a black box, and beside a rule a score, on the same folds
+    #[arg(long, value_name = "auto|none", default_value = "auto", value_parser = word::<ReferenceChoice>)]
+    #[arg(help_heading = "Evidence")]
+    reference: ReferenceChoice,
     #[command(flatten)]
     objective: ObjectiveArgs,
     #[command(flatten)]
@@ -38,9 +42,9 @@ pub struct SearchArgs {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Conditions")]
 struct ConditionArgs {
-    /// The most conditions in a rule, from 1 to 4
-    #[arg(long, value_name = "N", default_value_t = SearchOptions::default().max_conditions)]
-    max_conditions: usize,
+    /// The most conditions in a rule, from 1 to 4 [default: 4]
+    #[arg(long, value_name = "N")]
+    max_conditions: Option<usize>,
     /// Cuts for each numeric column
     #[arg(long, value_name = "N", default_value_t = SearchOptions::default().cuts)]
     cuts: usize,
@@ -85,6 +89,10 @@ struct EffortArgs {
 }
 
 impl SearchArgs {
+    pub fn max_conditions(&self) -> Option<usize> {
+        self.conditions.max_conditions
+    }
+
     pub fn options(
         &self,
         table: &Table,
@@ -94,7 +102,9 @@ impl SearchArgs {
         let Self { objective, conditions, effort, .. } = self;
         let floors = objective.floors();
         let mut search = SearchOptions {
-            max_conditions: conditions.max_conditions,
+            max_conditions: conditions
+                .max_conditions
+                .unwrap_or(SearchOptions::default().max_conditions),
             top: effort.top,
             cuts: conditions.cuts,
             metric: objective.metric.unwrap_or(floors.default_metric()),
@@ -116,6 +126,8 @@ impl SearchArgs {
             data,
             validation,
             search,
+            score: None,
+            reference: self.reference,
             strategy: effort.search,
             derive: conditions.derive.clone(),
             compare: self.compare.clone(),

@@ -8,4 +8,5 @@ pub mod merge;
 pub mod patterns;
 pub mod predict;
 pub mod rules;
+pub mod score;
 pub mod select;

@@ -73,20 +73,24 @@ fn rule_answers<'a>(model: &'a RulesModel, table: &Table) -> thumbrule::Result<A
     let prediction = model.predict(table)?;
     let depends = prediction.depends_on_blank();
     console::notes(&prediction.notes());
+    let (has_points, has_tiers) = (model.sum_of_points().is_some(), model.has_tiers());
     let cells = move |row: usize| {
         let class = model.classes.event.or(prediction.class(row));
         let rate = class.and_then(|class| prediction.probability(row, class));
-        vec![
-            prediction.label(row).unwrap_or_default().to_owned(),
-            yes_or_no(depends[row]),
-            rate.map(|rate| format!("{rate:.3}")).unwrap_or_default(),
-            prediction.why(row),
-        ]
+        let mut cells = vec![prediction.label(row).unwrap_or_default().to_owned()];
+        cells.extend(
+            has_points.then(|| prediction.points(row).map(format_number).unwrap_or_default()),
+        );
+        cells.extend(has_tiers.then(|| prediction.tier(row).unwrap_or_default().to_owned()));
+        let rate = rate.map(|rate| format!("{rate:.3}")).unwrap_or_default();
+        cells.extend([yes_or_no(depends[row]), rate, prediction.why(row)]);
+        cells
     };
-    Ok(Added {
-        header: vec!["prediction", "depends_on_blank", "rate", "why"],
-        cells: Box::new(cells),
-    })
+    let mut header = vec!["prediction"];
+    header.extend(has_points.then_some("points"));
+    header.extend(has_tiers.then_some("tier"));
+    header.extend(["depends_on_blank", "rate", "why"]);
+    Ok(Added { header, cells: Box::new(cells) })
 }
 
 fn tree_answers<'a>(model: &'a TreeModel, table: &Table) -> thumbrule::Result<Added<'a>> {

@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use thumbrule::host::write_atomically;
 use thumbrule::results::Stop;
-use thumbrule::{Model, RulesResult, Shard, Study, Work};
+use thumbrule::{Model, RulesResult, ScoreOptions, SearchOptions, Shard, Study, Work};
 use thumbrule_report::Show;
 
 use crate::args::{DataArgs, InputArgs, Loaded, OutputArgs, SearchArgs, ValidationArgs};
@@ -11,8 +11,19 @@ use crate::console::Progress;
 use crate::failure::{Failure, in_file};
 
 #[derive(Debug, clap::Args)]
-#[command(mut_arg("target", |target| target.required(true)))]
 pub struct Args {
+    #[command(flatten)]
+    study: StudyArgs,
+    /// Do part I of N and write it, to --save or standard output, for merge
+    #[arg(long, value_name = "I/N", value_parser = shard, help_heading = "Search")]
+    #[arg(conflicts_with = "report")]
+    shard: Option<Shard>,
+}
+
+// What `rules` and `score` share.
+#[derive(Debug, clap::Args)]
+#[command(mut_arg("target", |target| target.required(true)))]
+pub struct StudyArgs {
     #[command(flatten)]
     data: DataArgs,
     #[command(flatten)]
@@ -21,25 +32,34 @@ pub struct Args {
     validation: ValidationArgs,
     #[command(flatten)]
     search: SearchArgs,
-    /// Do part I of N and write it, to --save or standard output, for merge
-    #[arg(long, value_name = "I/N", value_parser = shard, help_heading = "Search")]
-    #[arg(conflicts_with = "report")]
-    shard: Option<Shard>,
     #[command(flatten)]
     input: InputArgs,
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
+    study(&args.study, None, args.shard)
+}
+
+pub fn study(
+    args: &StudyArgs,
+    score: Option<ScoreOptions>,
+    shard: Option<Shard>,
+) -> Result<(), Failure> {
     let started = Instant::now();
     args.output.check(&args.data.files(&args.input, &args.validation))?;
     let Loaded { source, table, test, data, .. } =
         args.data.load(args.input.options(), &args.validation)?;
-    let options = args.search.options(&table, data, args.validation.options());
+    let mut options = args.search.options(&table, data, args.validation.options());
+    if let Some(score) = score {
+        let max_conditions = args.search.max_conditions().unwrap_or(score.max_conditions);
+        options.score = Some(ScoreOptions { max_conditions, ..score });
+        options.search.max_conditions = SearchOptions::default().max_conditions;
+    }
     let name = source.name().to_owned();
     drop(source);
     let study = Study::new(&table, test.as_ref(), &options).map_err(in_file(&name))?;
     let (study, progress) = (study.started_at(started), Progress::start()?);
-    let Some(shard) = args.shard else {
+    let Some(shard) = shard else {
         let result = study.run(&progress).map_err(in_file(&name))?;
         drop(progress);
         return deliver(&result, &result, &args.output);

@@ -3,7 +3,7 @@
 
 use crate::shell::Shell;
 
-const RUNS: [(&str, &str); 9] = [
+const RUNS: [(&str, &str); 11] = [
     ("rules", "rules breast_cancer.csv --target diagnosis --max-conditions 3 --top 2"),
     ("list", "rules penguins.csv --target species --max-conditions 2 --top 1"),
     (
@@ -12,6 +12,12 @@ const RUNS: [(&str, &str); 9] = [
          --missing omit --shuffles 3 --repeats 2 --compare 'body_mass_g <= 3800'",
     ),
     ("training", "rules penguins.csv --target sex --max-conditions 2 --top 1 --folds 0"),
+    ("score", "score breast_cancer.csv --target diagnosis --items 4"),
+    (
+        "tiers",
+        "score penguins.csv --target sex --drop bill_depth_mm,bill_length_mm --form checklist \
+         --min-sensitivity 0.9 --min-specificity 0.9 --reference none",
+    ),
     ("evaluate", "evaluate penguins.csv --target sex --positive male --rule 'body_mass_g > 4000'"),
     ("patterns", "patterns penguins.csv --target species --drop island,sex,year"),
     ("select", "select penguins.csv --target body_mass_g --orders 5 --resamples 2"),

@@ -6,6 +6,7 @@ use thumbrule::results::{ClassScore, RuleEvaluation};
 
 use crate::page::frame::{Page, Tone, grouped, many, notes, section, verdict};
 use crate::page::rule::calculator::{Rates, calculator};
+use crate::page::rule::score::calibration;
 use crate::page::rule::statement::claim;
 use crate::page::rule::verdicts::{self, GIVEN};
 use crate::page::rule::{charts, people, strata, top};
@@ -49,8 +50,9 @@ fn one_event(result: &Evaluation, only: &RuleEvaluation) -> Markup {
     let metric = result.options.metric.unwrap_or_default();
     let [event, other] = [&only.positive, &model.default].map(|label| claim(model, label));
     let weighted = result.options.data.weight.is_some();
-    let rates = Rates { patterns: &only.patterns, rows: "rows of this table", weighted };
-    let curve = html! { .pair { (charts::decision_curve(of, &[], GIVEN)) } };
+    let score = only.score.as_ref().map(|of| (of, "on this table"));
+    let rates = Rates { patterns: &only.patterns, score, rows: "rows of this table", weighted };
+    let curve = html! { .pair { (charts::decision_curve(of, &[], GIVEN)) @if let Some((of, rows)) = score { (calibration(of, rows)) } } };
     let verdicts = html! { (verdicts::of_rule(metric, of, GIVEN)) (unfitted()) };
     html! {
         (top(model, result.verdict, &verdicts))
@@ -88,7 +90,7 @@ fn several_classes(result: &Evaluation, list: &ClassScore) -> Markup {
         (notes(&result.notes))
         (people::of_classes(list, &model.classes.labels, GIVEN, result.options.data.weight.is_some()))
         (strata::of_list(result.options.by.as_deref().unwrap_or_default(), &result.by))
-        (calculator(model, Rates { patterns: &[], rows: "training rows", weighted: false }))
+        (calculator(model, Rates { patterns: &[], score: None, rows: "training rows", weighted: false }))
         (section("Each class against the rest", "", &classes))
     }
 }

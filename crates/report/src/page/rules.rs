@@ -7,9 +7,11 @@ use thumbrule::{Metric, RulesResult};
 use crate::page::frame::{Interval, Page, capitalised, grouped, intervals, many, notes, section};
 use crate::page::rule::alternatives::alternatives;
 use crate::page::rule::calculator::{Rates, calculator};
+use crate::page::rule::score::{calibration, ladder};
 use crate::page::rule::statement::claim;
 use crate::page::rule::verdicts::{self, Rows, TEST, UNSEEN};
 use crate::page::rule::{charts, people, strata, top};
+use crate::score::{noun, risk_rows};
 use crate::words::{by_column, count, estimate, lead, percent, score, signed, signed_estimate};
 
 /// How many classes get charts of their own, which keeps the page small.
@@ -19,13 +21,17 @@ pub fn page(result: &RulesResult) -> Page {
     let article = if result.model.rules.is_empty() { "No" } else { "A" };
     let (title, outcome) = match result.outcomes.as_slice() {
         [only] => (
-            format!("{article} rule for {}", claim(&result.model, &only.positive)),
+            format!("{article} {} for {}", noun(result), claim(&result.model, &only.positive)),
             events(only.events, result.rows),
         ),
         all => (format!("Rules for {}", result.target), format!("{} classes", all.len())),
     };
     let (rows, columns) = (many(result.rows, "row"), many(result.data.columns, "column"));
-    Page { kind: "Rule", title, facts: vec![result.data.name.clone(), rows, columns, outcome] }
+    Page {
+        kind: if result.options.score.is_some() { "Score" } else { "Rule" },
+        title,
+        facts: vec![result.data.name.clone(), rows, columns, outcome],
+    }
 }
 
 pub fn events(events: usize, rows: usize) -> String {
@@ -56,7 +62,7 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
                 let [event, other] =
                     [&model.rules[0].label, &model.default].map(|label| claim(model, label));
                 let people = people::of_rule(of, [&event, &other], rows, weighted);
-                (of.verdict, verdicts::of_rule(metric, of, rows), people)
+                (result.verdict, verdicts::of_rule(metric, of, rows), people)
             }
             (None, Some(of)) => (
                 of.verdict,
@@ -68,6 +74,7 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
                 (verdict, verdicts::untested(metric, only), html! {})
             }
         };
+    let score = only.and_then(|only| Some((only.score.as_ref()?, risk_rows(result))));
     let patterns = only.map_or(&[][..], |_| &model.rules[0].patterns);
     html! {
         (top(model, verdict, &html! { (holds) (proof) }))
@@ -75,7 +82,7 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
         (people)
         @if let Some(only) = only { (strata::of_rule(by_column(result), &only.by)) }
         (strata::of_list(by_column(result), &result.by))
-        (calculator(model, Rates { patterns, rows: "training rows", weighted }))
+        (calculator(model, Rates { patterns, score, rows: "training rows", weighted }))
     }
 }
 
@@ -89,8 +96,9 @@ pub fn evidence(result: &RulesResult) -> Markup {
         [only] if only.recommended.is_none() => html! {},
         [only] => html! {
             (compared(result, only))
+            (ladder(result, only))
             (section("The evidence", "", &charts_and_sizes(result, only)))
-            (section("Other rules", &others, &alternatives(metric, only)))
+            @if only.score.is_none() { (section("Other rules", &others, &alternatives(metric, only))) }
         },
         all => section(
             "Each class against the rest",
@@ -103,6 +111,7 @@ pub fn evidence(result: &RulesResult) -> Markup {
                         summary {
                             "The evidence for " b { (claim(&result.model, &outcome.positive)) }
                         }
+                        (ladder(result, outcome))
                         (charts_and_sizes(result, outcome))
                         h3 { "Other rules" } p.lead { (others) }
                         (alternatives(metric, outcome))
@@ -124,7 +133,8 @@ fn charts_and_sizes(result: &RulesResult, outcome: &Outcome) -> Markup {
         (sizes(result, outcome))
         .pair {
             (charts::by_size(metric, outcome))
-            (charts::precision_and_recall(outcome, result.rows))
+            @if let Some(of) = &outcome.score { (calibration(of, risk_rows(result))) }
+            @else { (charts::precision_and_recall(outcome, result.rows)) }
             @if let Some(of) = &outcome.performance {
                 (charts::decision_curve(of, &outcome.compared, unseen(result)))
             }

@@ -3,6 +3,8 @@ use thumbrule::results::RuleEvaluation;
 
 use super::figures;
 use super::layout::{blocks, fact, grid};
+use super::score::risk_table;
+use crate::score::grades;
 use crate::words::{counted, estimate};
 
 /// The screen of `evaluate`.
@@ -14,12 +16,17 @@ pub fn evaluation(result: &Evaluation) -> String {
     let intervals = fact("Intervals", grouped);
     let by = result.options.by.as_deref().unwrap_or_default();
     let Some(list) = &result.list else {
-        let outcome = &result.outcomes[0];
+        let (outcome, rule) = (&result.outcomes[0], &result.outcomes[0].rule.text);
+        let table = outcome.score.iter().map(|score| risk_table(rule, score, "on these rows"));
+        let performance = figures::performance(metric, &outcome.performance, weight);
         let screen = format!(
             "{title} {}.\n\n{}\n{}{intervals}",
             figures::event(&outcome.event, outcome.events, result.rows),
-            figures::rule_block(&outcome.rule.text),
-            fact("On these rows", figures::performance(metric, &outcome.performance, weight)),
+            blocks([figures::rule_block(rule)].into_iter().chain(table)),
+            fact(
+                "On these rows",
+                performance.into_iter().chain(outcome.score.iter().flat_map(grades))
+            ),
         );
         return blocks([screen, figures::by_level(by, metric, &outcome.by)]);
     };

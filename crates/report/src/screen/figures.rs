@@ -1,11 +1,13 @@
 //! The pieces that the screens of `rules` and `evaluate` share.
 
-use thumbrule::results::{ClassScore, Counts, Performance, Stratum, Verdict};
+use thumbrule::results::{ClassScore, Counts, Performance, Rule, Stratum, Verdict};
 use thumbrule::{Metric, Predicate, RulesModel};
 
 use super::layout::grid;
+use crate::score::{Line, lines};
 use crate::words::{
-    self, baseline, count, counted, estimate, percent, ratio, requirement, share, with_interval,
+    self, baseline, count, counted, estimate, is_checklist, percent, ratio, requirement, share,
+    with_interval,
 };
 
 /// `disease = "yes" (138 rows, 46%)`
@@ -15,15 +17,23 @@ pub fn event(event: &str, events: usize, rows: usize) -> String {
 
 /// A rule with one of its parts on each line.
 pub fn rule_block(rule: &Predicate) -> String {
-    let heading = requirement(rule.rule());
-    let parts = rule.rule().clauses().into_iter().map(|clause| {
-        let points = clause.points.map_or_else(String::new, |points| format!("{points}  "));
-        format!("{points:>6}{}\n", rule.clause_text(&clause))
+    let has_points = matches!(rule.rule(), Rule::Points { .. }) && !is_checklist(rule.rule());
+    let heading = match rule.rule() {
+        Rule::Points { threshold, .. } if has_points => {
+            format!("Add up the points, and say yes at {threshold} or more")
+        }
+        other => format!("Say yes when {}", requirement(other)),
+    };
+    let parts = lines(rule).into_iter().map(|Line { points, text, continues }| {
+        let lead = if continues { "or " } else { "" };
+        let points =
+            if has_points { format!("{:>7}  ", format!("{lead}{points}")) } else { String::new() };
+        format!("{points:>6}{text}\n")
     });
     let named = rule.derived().iter().filter(|derived| derived.is_named());
     let lines: String =
         parts.chain(named.map(|derived| format!("    where {derived}\n"))).collect();
-    format!("  Say yes when {heading}:\n{lines}")
+    format!("  {heading}:\n{lines}")
 }
 
 /// The ordered list of three or more classes.

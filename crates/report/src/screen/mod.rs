@@ -5,6 +5,7 @@ mod figures;
 mod layout;
 mod patterns;
 mod rules;
+mod score;
 mod selection;
 
 pub(crate) use evaluation::evaluation;

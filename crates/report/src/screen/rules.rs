@@ -1,8 +1,12 @@
-use thumbrule::results::{Comparison, Outcome, Proof, ProofStatus, RuleSummary, SizeResult};
+use thumbrule::results::{
+    Comparison, Estimate, Outcome, Proof, ProofStatus, RuleSummary, SizeResult,
+};
 use thumbrule::{Metric, RulesResult};
 
 use super::figures;
 use super::layout::{blocks, fact, grid};
+use super::score::risk_table;
+use crate::score::{grades, noun, price, proof, risk_rows};
 use crate::words::{self, counted, estimate, in_words, percent, score};
 
 /// How many recurring columns are named.
@@ -25,7 +29,8 @@ fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
     let search = fact("Search", search(result));
     let Some(rule) = &outcome.recommended else {
         let why = format!(
-            "  No rule is recommended: {}.\n",
+            "  No {} is recommended: {}.\n",
+            noun(result),
             outcome.reason.as_deref().unwrap_or_default()
         );
         return vec![why, fact("Baseline", [baseline]) + &search];
@@ -41,13 +46,16 @@ fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
         .map(|typed| fact("Compared with", comparison(metric, outcome, typed)));
     let facts = [
         evidence,
+        fact("", outcome.score.iter().flat_map(grades)),
+        fact("Simplicity", price(result, outcome)),
         compared.collect(),
         fact("Shuffled", shuffled(metric, outcome)),
-        fact("Validation", validation(result).into_iter().chain(steadiness(outcome, rule))),
+        fact("Validation", validation(result).into_iter().chain(steadiness(outcome))),
         search,
     ];
     vec![
         figures::rule_block(&rule.text),
+        outcome.score.iter().map(|of| risk_table(&rule.text, of, risk_rows(result))).collect(),
         facts.concat(),
         figures::by_level(words::by_column(result), metric, &outcome.by),
         sizes(result, outcome),
@@ -68,6 +76,7 @@ fn several_classes(result: &RulesResult) -> Vec<String> {
         fact("Validation", validation(result)),
         fact("Search", search(result)),
     ];
+    let other = |of: Option<Estimate>| of.map_or("-".into(), |of| score(metric, of.score));
     let line = |outcome: &Outcome| {
         let training = outcome.recommended.as_ref().map(|rule| score(metric, rule.score));
         let unseen = outcome.held_out.map(|unseen| estimate(metric, &unseen));
@@ -79,8 +88,13 @@ fn several_classes(result: &RulesResult) -> Vec<String> {
             training,
             unseen,
         ]
+        .into_iter()
+        .chain(outcome.reference.iter().flat_map(|of| [of.score, of.black_box]).map(other))
+        .collect()
     };
-    let header = ["Rule for", "Rows", "Baseline", "Training", &format!("Unseen {metric}")];
+    let heading = format!("Unseen {metric}");
+    let mut header = vec!["Rule for", "Rows", "Baseline", "Training", &heading];
+    header.extend(result.outcomes[0].reference.iter().flat_map(|_| ["Score", "Black box"]));
     vec![
         figures::list_block(&result.model),
         facts.concat(),
@@ -145,8 +159,8 @@ fn validation(result: &RulesResult) -> Option<String> {
     Some(parts.join(", "))
 }
 
-fn steadiness(outcome: &Outcome, rule: &RuleSummary) -> Vec<String> {
-    let gap = outcome.sizes[rule.size - 1].stability;
+fn steadiness(outcome: &Outcome) -> Vec<String> {
+    let gap = outcome.chosen().and_then(|list| list.stability);
     let gap = gap.map(|gap| {
         format!("training and unseen scores differ by {} in a typical fold", percent(gap))
     });
@@ -165,6 +179,9 @@ fn search(result: &RulesResult) -> Vec<String> {
     let rules = in_words(rules);
     let proof = match status {
         ProofStatus::NothingToTry => return vec!["no column gives a condition to try".to_owned()],
+        _ if result.options.score.is_some() => {
+            return Vec::from_iter([proof(result)].into_iter().chain(words::margin(result)));
+        }
         ProofStatus::Proven => format!("proven best of {rules} rules {cuts}"),
         ProofStatus::BestOfItsSize => format!("proven best of its size, and {beyond}"),
         ProofStatus::NotProven if up_to > 0 => format!("{beyond}; larger rules are the best found"),
@@ -181,6 +198,9 @@ fn search(result: &RulesResult) -> Vec<String> {
 
 fn sizes(result: &RulesResult, outcome: &Outcome) -> String {
     let metric = result.options.search.metric;
+    if result.options.score.is_some() {
+        return by_items(result, outcome);
+    }
     let omits = result.model.omit_missing;
     let line = |list: &SizeResult| {
         let best = list.rules.first();
@@ -203,6 +223,22 @@ fn sizes(result: &RulesResult, outcome: &Outcome) -> String {
     header.extend(omits.then_some("Coverage"));
     header.push("Best rule");
     grid(&header, outcome.sizes.iter().map(line))
+}
+
+/// The scores of each size, side by side: their text would not fit a line.
+fn by_items(result: &RulesResult, outcome: &Outcome) -> String {
+    let metric = result.options.search.metric;
+    let line = |name: String, cell: &dyn Fn(&SizeResult) -> String| {
+        let lists = outcome.sizes.iter().filter(|list| !list.rules.is_empty());
+        Vec::from_iter([name].into_iter().chain(lists.map(cell)))
+    };
+    let star = |list: &SizeResult| if Some(list) == outcome.chosen() { " *" } else { "" };
+    let unseen = |list: &SizeResult| list.held_out.map_or("-".into(), |of| score(metric, of.score));
+    let lines = [
+        line("Items".into(), &|list| format!("{}{}", list.size, star(list))),
+        line("Training".into(), &|list| score(metric, list.rules[0].score)),
+    ];
+    grid(&[], lines.into_iter().chain((result.folds > 0).then(|| line("Unseen".into(), &unseen))))
 }
 
 fn alternatives(metric: Metric, outcome: &Outcome) -> String {

@@ -9,7 +9,9 @@ use crate::MAX_CONDITIONS;
 use crate::objective::{Objective, Score};
 
 /// Up to four numbers, ascending, padded with `u32::MAX`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub(crate) struct SmallSet([u32; MAX_CONDITIONS]);
 
 impl SmallSet {
@@ -48,7 +50,7 @@ impl std::ops::Deref for SmallSet {
 }
 
 /// A rule in which every condition earns its place.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Candidate {
     pub score: Score,
     pub columns: SmallSet,

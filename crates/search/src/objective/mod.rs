@@ -39,7 +39,7 @@ impl Sum for Mass {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Score {
     /// Rounded; [`Objective::compare`] looks past it.
     pub value: f64,

@@ -221,6 +221,11 @@ impl Space {
         &self.bits[split as usize * words..][..words]
     }
 
+    /// Every set of rows that a split is scored on, from that of all rows.
+    pub fn scopes(&self) -> impl Iterator<Item = &[u64]> {
+        self.scopes.iter().map(Vec::as_slice)
+    }
+
     pub fn scope(&self, scope: u32) -> &[u64] {
         &self.scopes[scope as usize]
     }

@@ -5,3 +5,4 @@ mod cases;
 mod cuts;
 mod invariance;
 mod oracle;
+mod scores;

@@ -46,6 +46,10 @@ pub struct Batch {
     pub depends_on_blank: Vec<bool>,
     /// The rate of each of the model's classes, row after row; NaN without an answer.
     pub rates: Vec<f64>,
+    /// With the rates, its total if the rule adds up points; NaN without an answer.
+    pub points: Vec<f64>,
+    /// With the reasons, its tier if the model has tiers.
+    pub tiers: Vec<Option<&'static str>>,
     /// The conditions that decided it.
     pub why: Vec<String>,
     /// What the user should know.
@@ -64,6 +68,10 @@ impl RulesModel {
                 classes: found.classes(&detail.order),
                 depends_on_blank: found.depends_on_blank(),
                 rates: rows(detail.rates).flat_map(rates).collect(),
+                points: rows(detail.rates && self.sum_of_points().is_some())
+                    .map(|row| found.points(row).unwrap_or(f64::NAN))
+                    .collect(),
+                tiers: rows(detail.why && self.has_tiers()).map(|row| found.tier(row)).collect(),
                 why: rows(detail.why).map(|row| found.why(row)).collect(),
                 notes: found.unseen_levels(),
             };
@@ -81,6 +89,8 @@ impl RulesModel {
             whole.classes.extend(run.classes);
             whole.depends_on_blank.extend(run.depends_on_blank);
             whole.rates.extend(run.rates);
+            whole.points.extend(run.points);
+            whole.tiers.extend(run.tiers);
             whole.why.extend(run.why);
         }
         whole.notes.extend(self.drift(&censuses));

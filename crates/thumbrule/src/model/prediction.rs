@@ -22,6 +22,8 @@ pub struct Prediction<'a> {
     steps: Vec<u8>,
     /// The class that each step names.
     classes: Vec<usize>,
+    /// Each row's total, if the rule adds up points.
+    points: Option<Vec<f64>>,
 }
 
 impl RulesModel {
@@ -60,7 +62,8 @@ impl<'a> Prediction<'a> {
         let texts = (model.rules.iter().map(|step| &step.rule))
             .map(|rule| rule.rule().conditions().iter().map(|c| rule.condition_text(c)).collect())
             .collect();
-        Ok(Self { model, table, answers, texts, steps, classes })
+        let points = model.sum_of_points().and_then(|_| answers[0].points());
+        Ok(Self { model, table, answers, texts, steps, classes, points })
     }
 
     /// The number of rows.
@@ -90,11 +93,25 @@ impl<'a> Prediction<'a> {
         self.class(row).map(|class| self.model.classes.labels[class].as_str())
     }
 
-    /// The smoothed share of `class` among the training rows like this one: those that answered
+    /// One row's total, if the rule adds up points and the row has an answer.
+    pub fn points(&self, row: usize) -> Option<f64> {
+        self.class(row).and(self.points.as_ref()).map(|points| points[row])
+    }
+
+    /// One row's tier, if the model is a score with tiers.
+    pub fn tier(&self, row: usize) -> Option<&'static str> {
+        self.model.score.as_ref()?.tier(self.points(row)?, self.steps[row] == 0)
+    }
+
+    /// A fitted score's risk for the row's total. Else the smoothed share of `class` among the training rows like this one: those that answered
     /// the conditions alike, or for a list, those that the same rule decided.
     pub fn probability(&self, row: usize, class: usize) -> Option<f64> {
         self.class(row)?;
         let model = self.model;
+        if let Some(score) = &model.score {
+            let risk = score.risk(self.points(row)?)?;
+            return Some(if Some(class) == model.classes.event { risk } else { 1.0 - risk });
+        }
         if let (Some(event), [step]) = (model.classes.event, model.rules.as_slice())
             && !step.patterns.is_empty()
         {

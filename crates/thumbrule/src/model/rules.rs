@@ -3,6 +3,7 @@ use thumbrule_rules::{Floors, Item, Metric, Predicate, Rule};
 use thumbrule_search::MAX_CONDITIONS;
 
 use super::profile::Profile;
+use super::score::ScoreModel;
 use crate::data::{Classes, Inputs};
 
 /// Rules that are tried in order. The first that holds names the class.
@@ -23,6 +24,9 @@ pub struct RulesModel {
     /// The limits that they were meant to keep.
     #[serde(default)]
     pub floors: Floors,
+    /// The risks and tiers, if the one rule is a fitted score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<ScoreModel>,
     /// Whether a row gets no answer once it reaches a rule with a blank in its columns.
     pub omit_missing: bool,
     /// The columns that the rules need.
@@ -111,6 +115,17 @@ impl RulesModel {
         }
     }
 
+    /// The rule, if there is one event and its rule adds up points.
+    pub fn sum_of_points(&self) -> Option<&Predicate> {
+        let rule = &self.classes.event.and(self.rules.first())?.rule;
+        matches!(rule.rule(), Rule::Points { .. }).then_some(rule)
+    }
+
+    /// Whether it is a score that rules out, is unsure or rules in.
+    pub fn has_tiers(&self) -> bool {
+        self.score.as_ref().is_some_and(|score| score.rule_in.is_some())
+    }
+
     /// Whether the parts fit together, as those of an edited file may not.
     pub(super) fn check(&self) -> Result<(), &'static str> {
         let are_shares = |shares: &[f64]| {
@@ -143,6 +158,9 @@ impl RulesModel {
         } else if !self.rules.iter().all(|step| step.rule.sources().iter().all(is_input)) {
             Err("a rule uses a column that is not among its inputs")
         } else if !are_shares(&self.default_shares)
+            || self.score.as_ref().is_some_and(|score| {
+                !self.sum_of_points().is_some_and(|rule| score.suits(rule.rule()))
+            })
             || !self.rules.iter().all(|step| are_shares(&step.shares) && has_patterns(step))
         {
             Err("its rates do not match its rules")

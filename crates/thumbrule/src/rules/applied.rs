@@ -7,6 +7,7 @@ use thumbrule_table::{Message, message};
 use super::deciders;
 use super::rates::answer_patterns;
 use super::result::RuleSummary;
+use super::score::totals::Totals;
 use crate::data::{Dataset, Input};
 use crate::error::Result;
 use crate::model::{AnswerPattern, Profile};
@@ -19,6 +20,8 @@ pub(crate) struct Applied {
     pub training: Counts,
     /// A character for each row of the table, so that a shard stays small: 0, 1 or ? for no answer.
     answers: String,
+    /// A fitted score has these in place of `answers`.
+    pub totals: Option<Totals>,
     /// What a model keeps of the rule. Empty unless it was made [`Self::for_model`].
     pub patterns: Vec<AnswerPattern>,
     pub inputs: Vec<Input>,
@@ -44,7 +47,12 @@ impl Applied {
         }
         let answers = String::from_utf8(answers).unwrap_or_default();
         let (patterns, inputs, profile, notes) = Default::default();
-        Ok(Self { rule, training, answers, patterns, inputs, profile, notes })
+        Ok(Self { rule, training, answers, totals: None, patterns, inputs, profile, notes })
+    }
+
+    pub fn of_score(rule: Predicate, training: Counts, totals: Totals) -> Self {
+        let (answers, patterns, inputs, profile, notes) = Default::default();
+        Self { rule, training, answers, totals: Some(totals), patterns, inputs, profile, notes }
     }
 
     /// With its rates and inputs, as the dataset's training rows have them.
@@ -54,8 +62,11 @@ impl Applied {
         dataset: &Dataset,
         missing: Missing,
     ) -> Result<Self> {
-        let (own, cohort) =
-            (Self::new(rule, Counts::default(), dataset, missing)?, &dataset.cohort);
+        Self::new(rule, Counts::default(), dataset, missing)?.with_rates(asked, dataset, missing)
+    }
+
+    pub fn with_rates(self, asked: Question, dataset: &Dataset, missing: Missing) -> Result<Self> {
+        let (own, cohort) = (self, &dataset.cohort);
         let answered = cohort.rows.iter().copied().filter(|&row| own.answer(row).is_some());
         let input = |name| Ok(Input::new(dataset.table.column(name)?, &cohort.rows));
         let found = own.rule.apply(&dataset.table)?;
@@ -86,7 +97,7 @@ impl Applied {
 
     /// The number of rows that it was set against.
     pub fn rows(&self) -> usize {
-        self.answers.len()
+        self.totals.as_ref().map_or(self.answers.len(), |totals| totals.of_rows.len())
     }
 
     pub fn answers(&self, rows: &[u32]) -> Answers<Option<bool>> {
@@ -101,11 +112,18 @@ impl Applied {
 
 impl Candidate for Applied {
     fn answer(&self, row: u32) -> Option<bool> {
+        if let Some(totals) = &self.totals {
+            return totals.total(row).map(|total| total >= totals.threshold);
+        }
         let answer = self.answers.as_bytes()[row as usize];
         (answer != b'?').then_some(answer == b'1')
     }
 
     fn training(&self) -> Counts {
         self.training
+    }
+
+    fn risk(&self, row: u32) -> Option<f64> {
+        self.totals.as_ref().filter(|totals| totals.is_graded)?.risk(row)
     }
 }

@@ -11,6 +11,7 @@ use super::notes;
 use super::options::RulesOptions;
 use super::outcome::{ClassFits, finished};
 use super::result::{Outcome, Proof, RulesResult, Stop};
+use super::score::result::Reference;
 use crate::VERSION;
 use crate::data::{Classes, DataSummary, Strata, Stratum};
 
@@ -30,6 +31,7 @@ pub(super) fn conclude(
     of: &Background,
     folds: &[Fold],
     fits: &[Fit],
+    references: &[Reference],
     stop: Option<Stop>,
 ) -> RulesResult {
     let Background { options, classes, cohort, summary, compared, .. } = of;
@@ -37,7 +39,8 @@ pub(super) fn conclude(
     let folds = finished(folds, fits);
     let all = Vec::from_iter(finals.map(|fit| ClassFits::new(fit, fits, (cohort, folds), options)));
     let outcome = |own: &ClassFits| own.outcome(classes, compared, of.strata.as_ref(), stop);
-    let outcomes: Vec<Outcome> = all.iter().map(outcome).collect();
+    let mut outcomes: Vec<Outcome> = all.iter().map(outcome).collect();
+    outcomes.iter_mut().zip(references).for_each(|(own, of)| own.reference = Some(of.clone()));
     let entries = all.iter().map(|own| (own.fit.class, own.contest.chosen())).collect();
     let list = List::learn(entries, (cohort, classes), &cohort.rows);
     let (score, by) = list_score(of, folds, &all, &list).unzip();
@@ -46,17 +49,21 @@ pub(super) fn conclude(
         (None, [only]) => only.verdict,
         (None, _) => Verdict::NotTested,
     };
+    let mut model = list.model((cohort, classes), &options.data, &options.search);
+    if let ([only], Some(_)) = (all.as_slice(), classes.event) {
+        (model.score, model.floors) = (only.score().map(|score| score.model()), only.asked.floors);
+    }
     let mut result = RulesResult {
         rows: summary.rows,
         target: options.data.target.clone().unwrap_or_default(),
         metric: options.search.metric.name(),
-        proof: Proof::of(&outcomes, options.search.max_conditions),
+        proof: Proof::of(&outcomes),
         outcomes,
         held_out: score.as_ref().map(|score| score.accuracy),
         list: score,
         by: by.unwrap_or_default(),
         verdict,
-        model: list.model((cohort, classes), &options.data, &options.search),
+        model,
         folds: folds.len() / options.validation.repeats,
         stop,
         data: summary.clone(),

@@ -53,7 +53,7 @@ pub(super) struct Fit {
     pub best: Vec<Option<Applied>>,
     /// Estimated core-seconds of the proof that is planned, if the quick search left one to do.
     pub proof_seconds: Option<f64>,
-    exact_up_to: usize,
+    pub exact_up_to: usize,
     /// For the final fit only.
     pub scope: Scope,
 }
@@ -101,23 +101,19 @@ impl Lesson<'_> {
     /// core-seconds. The final fit proves one margin only, and a fold shares its budget.
     pub fn quick(&self, own: &[Derived], budget: f64, monitor: &dyn Monitor) -> Result<Vec<Fit>> {
         let derived = [own, &self.automatic_columns(own, monitor)].concat();
-        let (asked, metric) = (self.options.question(self.class), self.options.search.metric);
-        let mut margins = vec![asked.floors];
-        if self.is_validated {
-            margins = asked.training_floors(&self.dataset.cohort, self.rows);
-        }
-        if self.is_validated
-            && metric == Metric::Precision
-            && asked.floors.min_sensitivity.is_none()
-        {
-            let search = self.prepare(&derived, Metric::Sensitivity)?;
-            for floors in &mut margins {
-                let found = search.with_floors(*floors).run(Plan::QUICK, None, monitor);
-                let best = found.sizes.iter().filter_map(|list| list.rules.first());
-                let most = best.map(|rule| rule.score).reduce(f64::max);
-                floors.min_sensitivity = most.map(|most| (LEAST_YIELD * most * 1e3).floor() / 1e3);
+        let (metric, mut widest) = (self.options.search.metric, None);
+        let margins = self.margins(|floors| {
+            if widest.is_none() {
+                widest = Some(self.prepare(&derived, Metric::Sensitivity)?);
             }
-        }
+            let found =
+                widest.iter().map(|of| of.with_floors(floors).run(Plan::QUICK, None, monitor));
+            let best = found
+                .flat_map(|of| of.sizes)
+                .filter_map(|list| list.rules.first().map(|of| of.score));
+            Ok(best.reduce(f64::max))
+        })?;
+        drop(widest);
         let search = self.prepare(&derived, metric)?;
         let budget = if self.split == Split::All { budget } else { budget / margins.len() as f64 };
         let mut fits: Vec<Fit> = Vec::new();
@@ -133,6 +129,55 @@ impl Lesson<'_> {
         Ok(fits)
     }
 
+    /// The floors to train at. `most` gives the highest sensitivity within some floors.
+    pub fn margins(
+        &self,
+        mut most: impl FnMut(Floors) -> Result<Option<f64>>,
+    ) -> Result<Vec<Floors>> {
+        let asked = self.options.question(self.class);
+        if !self.is_validated {
+            return Ok(vec![asked.floors]);
+        }
+        let mut margins = asked.training_floors(&self.dataset.cohort, self.rows);
+        if asked.metric == Metric::Precision && asked.floors.min_sensitivity.is_none() {
+            for floors in &mut margins {
+                let least = |most: f64| (LEAST_YIELD * most * 1e3).floor() / 1e3;
+                floors.min_sensitivity = most(*floors)?.map(least);
+            }
+        }
+        Ok(margins)
+    }
+
+    /// What the conditions of the final fit are; nothing for any other.
+    pub fn scope(&self, search: &Search) -> Scope {
+        if self.split != Split::All {
+            return Scope::default();
+        }
+        let singles: Vec<_> = search.singles().collect();
+        Scope {
+            conditions: search.conditions(),
+            singles: singles.iter().filter_map(|(_, counts)| plot_point(counts)).collect(),
+            leaks: leaks::near_copies(self.dataset, &self.columns, &self.events, &singles),
+            ..Scope::default()
+        }
+    }
+
+    /// A fit with no candidates yet, and no proof to do.
+    pub fn fit(&self, floors: Floors, derived: &[Derived], found: Found) -> Fit {
+        Fit {
+            split: self.split,
+            class: self.class,
+            margin: 0,
+            floors,
+            derived: derived.to_vec(),
+            found,
+            best: Vec::new(),
+            proof_seconds: None,
+            exact_up_to: 0,
+            scope: Scope::default(),
+        }
+    }
+
     fn quick_at(
         &self,
         (search, floors): (&Search, Floors),
@@ -145,31 +190,14 @@ impl Lesson<'_> {
         let seconds = |up_to: usize| each[..up_to].iter().sum::<f64>();
         let exact_up_to = (1..=each.len()).take_while(|&size| seconds(size) <= budget).count();
         let is_open = found.sizes.iter().any(|list| list.size <= exact_up_to && !list.proven);
-        let mut scope = Scope::default();
-        if self.split == Split::All {
-            let singles: Vec<_> = search.singles().collect();
-            scope = Scope {
-                conditions: search.conditions(),
-                rule_counts: (1..=each.len()).map(|size| search.rule_count(size)).collect(),
-                exact_seconds: seconds(each.len()),
-                singles: singles.iter().filter_map(|(_, counts)| plot_point(counts)).collect(),
-                leaks: leaks::near_copies(self.dataset, &self.columns, &self.events, &singles),
-            };
-        }
-        let (split, class, best) = (self.split, self.class, self.best(&found, derived)?);
-        let proof_seconds = is_open.then(|| seconds(exact_up_to));
-        Ok(Fit {
-            split,
-            class,
-            margin: 0,
-            floors,
-            derived: derived.to_vec(),
-            found,
-            best,
-            proof_seconds,
-            exact_up_to,
-            scope,
-        })
+        let scope = Scope {
+            rule_counts: (1..=each.len()).map(|size| search.rule_count(size)).collect(),
+            exact_seconds: seconds(each.len()),
+            ..self.scope(search)
+        };
+        let (best, proof_seconds) =
+            (self.best(&found, derived)?, is_open.then(|| seconds(exact_up_to)));
+        Ok(Fit { best, proof_seconds, exact_up_to, scope, ..self.fit(floors, derived, found) })
     }
 
     /// The proof that `fit` plans, or one shard of it.
@@ -195,13 +223,13 @@ impl Lesson<'_> {
         found.sizes.iter().map(|list| best(list).transpose()).collect()
     }
 
-    fn problem(&self) -> Problem<'_> {
+    pub fn problem(&self) -> Problem<'_> {
         let Self { dataset, rows, columns, events, .. } = self;
         let weights = dataset.cohort.weights.as_deref();
         Problem { table: &dataset.table, columns, rows, events, weights }
     }
 
-    fn automatic_columns(&self, own: &[Derived], monitor: &dyn Monitor) -> Vec<Derived> {
+    pub fn automatic_columns(&self, own: &[Derived], monitor: &dyn Monitor) -> Vec<Derived> {
         if !self.options.derives_automatically() {
             return Vec::new();
         }
@@ -221,7 +249,7 @@ impl Lesson<'_> {
         found
     }
 
-    fn prepare(&self, derived: &[Derived], metric: Metric) -> Result<Search> {
+    pub fn prepare(&self, derived: &[Derived], metric: Metric) -> Result<Search> {
         let problem = self.problem();
         let mut options =
             SearchOptions { metric, ..self.split.search_options(&self.options.search) };

@@ -106,6 +106,7 @@ impl<'a> List<'a> {
             default_shares: shares(self.steps.len()),
             metric: search.metric,
             floors: search.floors,
+            score: None,
             omit_missing: search.missing != Missing::NotMet,
             inputs: Inputs::new(self.steps.iter().flat_map(|(_, of)| of.inputs.clone()), data),
         }

@@ -15,13 +15,14 @@ mod outcome;
 mod progress;
 mod rates;
 pub(crate) mod result;
+pub(crate) mod score;
 mod shards;
 mod study;
 
 pub(crate) use applied::Applied;
 pub(crate) use fit::Split;
 pub(crate) use list::List;
-pub use options::{RulesOptions, Strategy};
+pub use options::{ReferenceChoice, RulesOptions, Strategy};
 pub use result::RulesResult;
 pub use shards::Work;
-pub use study::{Study, find_rules};
+pub use study::{Study, find_rules, find_score};

@@ -80,7 +80,7 @@ fn unproven(result: &RulesResult) -> Option<Message> {
     let open = result.outcomes.iter().any(|outcome| !outcome.proven);
     let seconds: f64 =
         result.outcomes.iter().map(|outcome| outcome.search.exact_core_seconds).sum();
-    (is_planned && open).then(|| {
+    (is_planned && open && result.options.score.is_none()).then(|| {
         message!(
             "Proving every size{} would take about {} on one core, and nearly as \
              long again for each fold.",

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 use thumbrule_evidence::{MAX_SPLITS, Question, ValidationOptions};
-use thumbrule_search::SearchOptions;
+use thumbrule_search::{Form, ScoreOptions, SearchOptions};
 use thumbrule_table::{Setting, message};
 
 use crate::data::DataOptions;
@@ -19,6 +19,17 @@ pub enum Strategy {
     Quick,
 }
 
+/// Whether a result sets its model beside less simple ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ReferenceChoice {
+    /// A black box, and beside a rule a score too.
+    #[default]
+    Auto,
+    /// Neither.
+    None,
+}
+
 /// Everything that steers [`find_rules`](crate::find_rules).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -29,6 +40,11 @@ pub struct RulesOptions {
     pub validation: ValidationOptions,
     /// What to search for.
     pub search: SearchOptions,
+    /// Fit such a point score, in place of a rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<ScoreOptions>,
+    /// What to set the result beside.
+    pub reference: ReferenceChoice,
     /// How much to prove.
     pub strategy: Strategy,
     /// Derived columns, each `name = a / b` or `a / b`; `auto` finds some.
@@ -56,6 +72,7 @@ impl RulesOptions {
     pub fn check(&self) -> Result<()> {
         self.validation.check()?;
         self.search.check()?;
+        self.score.map(|score| score.check(&self.search)).transpose()?;
         if self.shuffles > MAX_SPLITS {
             return Err(Error::Options(message!(
                 "{} can be at most {MAX_SPLITS}",
@@ -73,6 +90,20 @@ impl RulesOptions {
 
     pub(super) fn question(&self, event: usize) -> Question {
         Question { event, metric: self.search.metric, floors: self.search.floors }
+    }
+
+    /// Whether a second threshold may keep the floor on specificity, where the first cannot.
+    pub(super) fn may_have_tiers(&self) -> bool {
+        let floors = self.search.floors;
+        self.score.is_some_and(|score| score.form != Form::Any)
+            && floors.min_sensitivity.and(floors.min_specificity).is_some()
+    }
+
+    /// The question without the floor that a second threshold may keep.
+    pub(super) fn first_question(&self, event: usize) -> Question {
+        let mut asked = self.question(event);
+        asked.floors.min_specificity.take_if(|_| self.may_have_tiers());
+        asked
     }
 
     pub(super) fn derives_automatically(&self) -> bool {

@@ -14,6 +14,8 @@ use super::options::RulesOptions;
 use super::result::{
     Comparison, Outcome, Recurrence, RuleSummary, SearchSummary, SizeResult, Stop,
 };
+use super::score::figures::ScoreFits;
+use super::score::totals::Totals;
 use crate::data::{Classes, Strata};
 
 /// How many alternatives are named.
@@ -58,8 +60,9 @@ pub(super) struct ClassFits<'a> {
     pub fit: &'a Fit,
     pub contest: Contest<'a, Applied>,
     cohort: &'a Cohort,
+    folds: &'a [Fold],
     options: &'a RulesOptions,
-    asked: Question,
+    pub asked: Question,
     /// One for each fold, at the margin of the final fit.
     fold_fits: Vec<&'a Fit>,
     shuffle_fits: Vec<&'a Fit>,
@@ -81,11 +84,24 @@ impl<'a> ClassFits<'a> {
         let mut fold_fits =
             if folds.is_empty() { Vec::new() } else { of(|split| matches!(split, Split::Fold(_))) };
         let in_folds = fold_fits.chunk_by(|a, b| a.split == b.split).map(offer);
-        let (asked, all) = (options.question(fit.class), offer(&of(|split| split == Split::All)));
-        let contest = Contest::new((cohort, folds), asked, all, in_folds);
+        let (first, all) =
+            (options.first_question(fit.class), offer(&of(|split| split == Split::All)));
+        let contest = Contest::new((cohort, folds), first, all, in_folds);
+        let totals = contest.chosen().candidate.and_then(|chosen| chosen.totals.as_ref());
+        let asked =
+            if totals.is_some_and(Totals::has_tiers) { first } else { options.question(fit.class) };
         fold_fits.retain(|other| other.margin == fit.margin);
         let shuffle_fits = of(|split| matches!(split, Split::Shuffle(_)));
-        Self { fit, contest, cohort, options, asked, fold_fits, shuffle_fits }
+        Self { fit, contest, cohort, folds, options, asked, fold_fits, shuffle_fits }
+    }
+
+    /// The fitted score, if that is what was chosen.
+    pub fn score(&self) -> Option<ScoreFits<'_>> {
+        ScoreFits::new(
+            &self.contest,
+            (self.cohort, self.folds),
+            self.options.question(self.fit.class),
+        )
     }
 
     pub fn outcome(
@@ -107,6 +123,9 @@ impl<'a> ClassFits<'a> {
         let (baseline, baseline_flagged) =
             (asked.baseline(&everyone), asked.baseline_rate(&everyone));
         let (proven, conditions) = (sizes.iter().all(|list| list.proven), fit.scope.conditions);
+        let score =
+            self.score().map(|of| of.figures(unseen.as_ref().map_or(1.0, |of| of.widening)));
+        let verdict = performance.as_ref().map_or(Verdict::NotTested, |unseen| unseen.verdict);
         Outcome {
             positive: classes.labels[fit.class].clone(),
             event: classes.describe(options.data.target.as_deref().unwrap_or_default(), fit.class),
@@ -120,7 +139,9 @@ impl<'a> ClassFits<'a> {
             recommended: best.first().cloned(),
             reason: best.is_empty().then(|| why_no_rule(&options.search, proven, conditions, stop)),
             held_out: performance.as_ref().map(|performance| performance.score),
-            verdict: performance.as_ref().map_or(Verdict::NotTested, |unseen| unseen.verdict),
+            verdict: score.as_ref().map_or(verdict, |score| score.with_tiers(verdict)),
+            score,
+            reference: None,
             verdict_at_best: asked.verdict_at_best(&contest.chosen().training),
             performance,
             alternatives: alternatives(best, baseline),

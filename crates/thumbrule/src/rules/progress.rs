@@ -68,3 +68,18 @@ impl Drop for Part<'_> {
         self.reach(self.share);
     }
 }
+
+/// For a run within a run, which must keep the outer one's time limit.
+impl Monitor for Watch<'_> {
+    fn begin(&self, _stage: &str, work: u64) {
+        self.monitor.begin("Score", work);
+    }
+
+    fn advance(&self, work: u64) {
+        self.monitor.advance(work);
+    }
+
+    fn cancelled(&self) -> bool {
+        self.stop().is_some()
+    }
+}

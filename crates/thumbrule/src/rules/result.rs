@@ -6,6 +6,7 @@ use thumbrule_rules::{Counts, Floors, Predicate};
 use thumbrule_table::Message;
 
 use super::options::RulesOptions;
+use super::score::result::{Reference, ScoreFigures};
 use crate::data::{DataSummary, Stratum};
 use crate::model::RulesModel;
 
@@ -81,6 +82,11 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// The best that the training rows, which flatter, allow to be said of the rule.
     pub verdict_at_best: Verdict,
+    /// The items, risk table and AUC, if the rule is a fitted score.
+    #[serde(flatten)]
+    pub score: Option<ScoreFigures>,
+    /// What less simple models score on the same unseen rows.
+    pub reference: Option<Reference>,
     /// The best rules of each size.
     pub sizes: Vec<SizeResult>,
     /// Rules of the recommended size that score nearly as well with mostly other columns.
@@ -95,6 +101,14 @@ pub struct Outcome {
     pub search: SearchSummary,
     /// The distinct `[sensitivity, precision]` of the single conditions, in whole percent.
     pub singles: Vec<[u8; 2]>,
+}
+
+impl Outcome {
+    /// The list that the recommended rule leads.
+    pub fn chosen(&self) -> Option<&SizeResult> {
+        let recommended = self.recommended.as_ref()?;
+        self.sizes.iter().find(|list| list.rules.first() == Some(recommended))
+    }
 }
 
 /// A rule with its score on the rows at hand.
@@ -125,7 +139,7 @@ impl RuleSummary {
 /// The best rules of one size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SizeResult {
-    /// The number of conditions.
+    /// The number of conditions, or for a score, of items.
     pub size: usize,
     /// Whether this list is exactly what trying every rule gives.
     pub proven: bool,
@@ -209,11 +223,10 @@ pub enum ProofStatus {
 }
 
 impl Proof {
-    pub(super) fn of(outcomes: &[Outcome], max_conditions: usize) -> Self {
+    pub(super) fn of(outcomes: &[Outcome]) -> Self {
         let searches = || outcomes.iter().map(|outcome| &outcome.search);
-        let is_best_of_its_size = |of: &Outcome| {
-            of.recommended.as_ref().map_or(of.proven, |rule| of.sizes[rule.size - 1].proven)
-        };
+        let is_best_of_its_size = |of: &Outcome| of.chosen().map_or(of.proven, |list| list.proven);
+        let largest = outcomes.first().map_or(0, |of| of.sizes.len());
         let in_folds = searches().filter_map(|search| search.folds_proven_up_to).min();
         Self {
             status: match outcomes.iter() {
@@ -223,7 +236,7 @@ impl Proof {
                 _ => ProofStatus::NotProven,
             },
             up_to: searches().map(|search| search.proven_up_to).min().unwrap_or(0),
-            folds_quick_beyond: in_folds.filter(|&size| size < max_conditions),
+            folds_quick_beyond: in_folds.filter(|&size| size < largest),
             rules: searches().map(|search| search.rules).sum(),
         }
     }

@@ -10,6 +10,7 @@ use thumbrule_table::{Monitor, Setting, message};
 use super::conclusion::{Background, conclude};
 use super::fit::{Fit, Split};
 use super::result::{RulesResult, Stop};
+use super::score::result::Reference;
 use super::study::Study;
 use crate::data::hash_text;
 use crate::error::{Error, Result};
@@ -28,6 +29,7 @@ pub struct Work {
     shard: Option<Shard>,
     stop: Option<Stop>,
     fits: Vec<Fit>,
+    references: Vec<Reference>,
     /// Only the first shard carries it.
     background: Option<Background>,
 }
@@ -43,9 +45,11 @@ struct Envelope<W> {
 impl Work {
     /// Runs the quick searches, and plans the exact ones.
     pub fn warm(study: &Study, monitor: &dyn Monitor) -> Result<Self> {
-        let (fits, stop) = study.quick_pass(study.watch(monitor))?;
+        let watch = study.watch(monitor);
+        let (fits, stop) = study.quick_pass(watch)?;
+        let (references, stop) = (study.references(watch)?, stop.or(watch.stop()));
         let background = Some(study.background.clone());
-        Ok(Self { identity: identity(study), shard: None, stop, fits, background })
+        Ok(Self { identity: identity(study), shard: None, stop, fits, references, background })
     }
 
     /// Runs one shard of each exact search that was planned.
@@ -111,7 +115,7 @@ impl Work {
     pub fn merge(mut parts: Vec<Self>) -> Result<RulesResult> {
         check_shards(&parts).map_err(|problem| Error::Saved(problem.into()))?;
         parts.sort_by_key(|part| part.shard.map(|shard| shard.index));
-        let Self { mut fits, background, stop, .. } = parts.remove(0);
+        let Self { mut fits, references, background, stop, .. } = parts.remove(0);
         let damaged = || Error::Saved("a shard is damaged; run it again".into());
         let background = background.ok_or_else(damaged)?;
         for (at, fit) in fits.iter_mut().enumerate().filter(|(_, fit)| fit.proof_seconds.is_some())
@@ -123,7 +127,7 @@ impl Work {
             return Err(damaged());
         }
         let folds = folds(&background.cohort, &background.options.validation, &mut Vec::new())?;
-        Ok(conclude(&background, &folds, &fits, stop))
+        Ok(conclude(&background, &folds, &fits, &references, stop))
     }
 }
 

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use thumbrule_evidence::{Fold, folds, shuffled_classes};
 use thumbrule_rules::Derived;
-use thumbrule_search::{Missing, Shard};
+use thumbrule_search::{Missing, ScoreOptions, Shard};
 use thumbrule_table::{Monitor, Setting, Table, message};
 
 use super::applied::Applied;
 use super::conclusion::{Background, conclude};
 use super::fit::{Fit, Lesson, Split};
-use super::options::{RulesOptions, Strategy};
+use super::options::{ReferenceChoice, RulesOptions, Strategy};
 use super::outcome::settle_margins;
 use super::progress::Watch;
 use super::result::{RulesResult, Stop};
@@ -45,6 +45,17 @@ pub fn find_rules(
     })
 }
 
+/// As [`find_rules`], but it fits the point score of `options.score`, or else the default one.
+pub fn find_score(
+    table: &Table,
+    test: Option<&Table>,
+    options: &RulesOptions,
+    monitor: &dyn Monitor,
+) -> Result<RulesResult> {
+    let score = Some(options.score.unwrap_or_default());
+    find_rules(table, test, &RulesOptions { score, ..options.clone() }, monitor)
+}
+
 /// A checked table and options, ready to search. [`Work`](crate::Work) splits it into shards.
 #[derive(Clone, Debug)]
 pub struct Study {
@@ -68,6 +79,14 @@ impl Study {
         let prepare = || Dataset::prepare(table, test, &data, Goal::Classes);
         let mut dataset = with_threads(options.threads, prepare)?;
         let classes = dataset.classes()?.clone();
+        if options.score.is_some() && classes.event.is_none() {
+            let count = classes.labels.len();
+            return Err(Error::Options(message!(
+                "the target has {count} classes. Only binary classification is supported. Name the \
+                 score's event with {}",
+                Setting::Positive
+            )));
+        }
         let folds = folds(&dataset.cohort, &options.validation, &mut dataset.notes)?;
         let derived = own_derived(&dataset.table, options)?;
         let mut compared = Vec::new();
@@ -134,12 +153,25 @@ impl Study {
         Ok(self)
     }
 
+    /// The same study for the default point score, without the extras.
+    pub(crate) fn for_score(&self) -> Self {
+        let mut own = self.clone();
+        let Background { options, compared, strata, .. } = &mut own.background;
+        (options.score, options.reference) = (Some(ScoreOptions::default()), ReferenceChoice::None);
+        (options.shuffles, options.strategy, options.time_limit) = (0, Strategy::Quick, None);
+        (*compared, *strata) = (Vec::new(), None);
+        own
+    }
+
     /// Runs every search, and weighs the evidence.
     pub fn run(&self, monitor: &dyn Monitor) -> Result<RulesResult> {
         let watch = self.watch(monitor);
         let (mut fits, stop) = self.quick_pass(watch)?;
         let stop = if stop.is_some() { stop } else { self.exact_pass(&mut fits, None, watch)? };
-        Ok(conclude(&self.background, &self.folds, &fits, stop))
+        let references = self.references(watch)?;
+        // A time limit that only cuts the references short leaves the result whole.
+        let stop = stop.or(watch.stop().filter(|&stop| stop == Stop::Interrupted));
+        Ok(conclude(&self.background, &self.folds, &fits, &references, stop))
     }
 
     pub(super) fn watch<'a>(&self, monitor: &'a dyn Monitor) -> Watch<'a> {
@@ -158,7 +190,10 @@ impl Study {
         let quick = |&(split, class): &(Split, usize)| {
             let is_wanted = || split == Split::All || watch.stop().is_none();
             let (budget, part) = (self.budget(split), watch.part(PROGRESS_UNITS as u64));
-            let fit = || self.lesson(split, class).quick(&self.derived, budget, &part);
+            let fit = || match &self.background.options.score {
+                Some(score) => self.lesson(split, class).scores(score, &self.derived, &part),
+                None => self.lesson(split, class).quick(&self.derived, budget, &part),
+            };
             is_wanted().then(fit).filter(|fit| fit.is_err() || is_wanted())
         };
         let mut fits = Vec::new();
@@ -217,7 +252,7 @@ impl Study {
         }
     }
 
-    fn lesson(&self, split: Split, class: usize) -> Lesson<'_> {
+    pub(super) fn lesson(&self, split: Split, class: usize) -> Lesson<'_> {
         let (dataset, options) = (&self.dataset, &self.background.options);
         let mut columns = dataset.predictors.clone();
         if let Some((_, shortlist)) = self.shortlists.iter().find(|(of, _)| *of == split) {

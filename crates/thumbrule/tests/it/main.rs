@@ -9,6 +9,7 @@ mod misfits;
 mod model;
 mod patterns;
 mod roles;
+mod score;
 mod shards;
 mod strata;
 mod tables;

@@ -3,7 +3,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use thumbrule::table::{Argument, Mention};
-use thumbrule::{Column, Message, RulesOptions, RulesResult, Silent, Table, find_rules};
+use thumbrule::{
+    Column, Message, ReferenceChoice, RulesOptions, RulesResult, Silent, Table, find_rules,
+};
 
 pub fn seeded(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)
@@ -53,6 +55,7 @@ pub fn with(table: &Table, column: Column) -> Table {
 pub fn options(change: impl FnOnce(&mut RulesOptions)) -> RulesOptions {
     let mut options = RulesOptions::for_target("y");
     options.search.max_conditions = 3;
+    options.reference = ReferenceChoice::None;
     change(&mut options);
     options
 }

@@ -1,6 +1,7 @@
 //! A methods section that could go into a paper.
 
 mod data;
+mod score;
 mod search;
 
 use maud::{Markup, html};
@@ -68,10 +69,13 @@ fn selecting(result: &SelectResult) -> Vec<String> {
 }
 
 pub fn rules(result: &RulesResult) -> Markup {
-    let paragraphs = [
-        [data(&result.data, &result.options.data, &result.version), search(result)].concat(),
-        rule_validation(result, "every learned step (cuts, derived columns and the search)"),
-    ];
+    let fitting =
+        result.options.score.map_or_else(|| search(result), |of| score::fitting(result, &of));
+    let mut validation =
+        rule_validation(result, "every learned step (cuts, derived columns and the search)");
+    validation.extend(score::reference(result));
+    let paragraphs =
+        [[data(&result.data, &result.options.data, &result.version), fitting].concat(), validation];
     framed(&paragraphs, &result.options)
 }
 

@@ -6,7 +6,7 @@ use thumbrule::{Missing, RulesResult, ValidationOptions};
 use super::data::{blanks, metric, names, validation};
 use crate::words::{counted, in_words, margin};
 
-fn limits(result: &RulesResult) -> Option<String> {
+pub fn limits(result: &RulesResult) -> Option<String> {
     let search = &result.options.search;
     let shares = [
         ("sensitivity of at least", search.floors.min_sensitivity),
@@ -100,7 +100,7 @@ pub fn rule_validation(result: &RulesResult, steps: &str) -> Vec<String> {
                 .to_owned()
         }));
     }
-    if let Some(size) = result.proof.folds_quick_beyond {
+    if let Some(size) = result.proof.folds_quick_beyond.filter(|_| result.options.score.is_none()) {
         text.push(format!(
             "Beyond {} the folds used the greedy search.",
             counted(size, "condition")

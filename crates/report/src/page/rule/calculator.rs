@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use maud::{Markup, html};
 use serde_json::json;
-use thumbrule::results::{AnswerPattern, Condition, Input};
+use thumbrule::results::{AnswerPattern, Condition, Input, ScoreFigures};
 use thumbrule::{Kind, Predicate, RulesModel};
 
 use super::statement::{claim, condition, letter};
@@ -19,6 +19,8 @@ const MAX_CHOICES: usize = 12;
 pub struct Rates<'a> {
     /// The answer patterns of a model's one rule; empty for a list.
     pub patterns: &'a [AnswerPattern],
+    /// The figures of a sum of points, and the rows of its risk table as they follow "Risk".
+    pub score: Option<(&'a ScoreFigures, &'static str)>,
     /// What their rows are called.
     pub rows: &'static str,
     pub weighted: bool,
@@ -28,7 +30,9 @@ pub fn calculator(model: &RulesModel, rates: Rates) -> Markup {
     let body = html! {
         .pair.tools {
             (form(model, rates))
-            @if rates.patterns.is_empty() { (list_card(model)) } @else { (card(model, rates)) }
+            @if let Some((of, rows)) = rates.score {
+                #card.panel { (card_title("The card")) (super::score::card(model, &model.rules[0].rule, of, rows)) }
+            } @else if rates.patterns.is_empty() { (list_card(model)) } @else { (card(model, rates)) }
         }
     };
     html! { @if !model.rules.is_empty() { .using { (section("Use the rule", "", &body)) } } }
@@ -81,7 +85,7 @@ fn program(model: &RulesModel) -> String {
 fn form(model: &RulesModel, rates: Rates) -> Markup {
     html! {
         form #calculator.panel hidden autocomplete="off" data-program=(program(model))
-            data-by=(if rates.patterns.is_empty() { "step" } else { "pattern" }) {
+            data-by=(if rates.score.is_some() { "points" } else if rates.patterns.is_empty() { "step" } else { "pattern" }) {
             h3 { "Calculator" button type="reset" { "Clear" } }
             @for input in &model.inputs.columns {
                 label {

@@ -29,10 +29,11 @@ pub fn by_size(metric: Metric, outcome: &Outcome) -> Markup {
     // From zero, so that a slight lead on the baseline looks slight.
     let values = training.iter().chain(ranges.iter().flatten()).map(|point| point.1);
     let y = Axis::around(&metric_title(metric), values.chain([baseline, 0.0]));
+    let unit = if outcome.score.is_some() { "Items" } else { "Conditions" };
     let names = outcome.sizes.iter().map(|list| list.size.to_string());
-    let mut chart = Chart::new(Axis::names("Conditions", names), y);
-    if let Some(rule) = &outcome.recommended {
-        chart.bars("chosen", "Recommended", 0.5, &[((rule.size - 1) as f64, chart.y.ends().1)]);
+    let mut chart = Chart::new(Axis::names(unit, names), y);
+    if let Some(list) = outcome.chosen() {
+        chart.bars("chosen", "Recommended", 0.5, &[((list.size - 1) as f64, chart.y.ends().1)]);
     }
     chart.level("baseline", &baseline_name(outcome.baseline_flagged), baseline);
     chart.line("training", "", training.clone());

@@ -4,6 +4,7 @@ pub mod alternatives;
 pub mod calculator;
 pub mod charts;
 pub mod people;
+pub mod score;
 pub mod statement;
 pub mod strata;
 pub mod verdicts;

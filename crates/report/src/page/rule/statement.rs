@@ -5,7 +5,7 @@ use thumbrule::results::{Clause, Condition, Expression, Rule, Test};
 use thumbrule::table::format_number;
 use thumbrule::{Predicate, RulesModel};
 
-use crate::words::requirement;
+use crate::words::{is_checklist, requirement};
 
 /// A label as a statement about the target: `disease = yes` or `quality > 7`.
 pub fn claim(model: &RulesModel, label: &str) -> String {
@@ -48,7 +48,8 @@ pub fn statement(model: &RulesModel) -> Markup {
 }
 
 fn list(whole: &Predicate, rule: &Rule, place: &mut usize) -> Markup {
-    html! { ul.conditions { @for clause in rule.clauses() { (line(whole, clause, place)) } } }
+    let shown = |of: Clause<'_>| of.points.filter(|_| !is_checklist(rule));
+    html! { ul.conditions { @for of in rule.clauses() { (line(whole, Clause { points: shown(of), ..of }, place)) } } }
 }
 
 fn line(whole: &Predicate, clause: Clause, place: &mut usize) -> Markup {

@@ -38,7 +38,15 @@ pub fn proof(result: &RulesResult, shortlist: Option<usize>) -> Markup {
              the list as a whole is not covered"
         }
     };
+    let of_score = format!(
+        "This is {}, on the training rows.",
+        crate::score::proof(result).replace("not proven: ", "")
+    );
     let (tone, title, text) = match result.proof.status {
+        ProofStatus::Proven if result.options.score.is_some() => {
+            (Tone::Good, "Proven most likely", of_score)
+        }
+        _ if result.options.score.is_some() => (Tone::Neutral, "Not proven best", of_score),
         ProofStatus::Proven => (
             Tone::Good,
             "Proven best among these rules",

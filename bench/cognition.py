@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from splits import Floats, build, kept, mean, scratch_files
 
 STAND_IN = "stand-in"
+PAPER = ("--confidence", "0.5")
 SPLITS = dict.fromkeys(GENES, 10) | {STAND_IN: 2}
 
 Reduction = Callable[[Floats], Floats]
@@ -60,9 +61,9 @@ def only(columns: list[int]) -> Reduction:
 
 
 def selections(train: Samples) -> dict[str, Reduction]:
-    """ANOVA and mRMR keep as many columns as the default selection does."""
+    """ANOVA and mRMR keep as many columns as confidence 0.5 does."""
     with scratch_files() as (path, _):
-        once, usual = select(train.write(path), "--orders", "1"), select(path)
+        once, usual = select(train.write(path), "--orders", "1", *PAPER), select(path, *PAPER)
     return {
         "One order": only(list(once)),
         "Confidence 1": only([column for column, confidence in usual.items() if confidence == 1]),

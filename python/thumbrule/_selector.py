@@ -22,9 +22,9 @@ from ._target import Target
 class SelectionOptions:
     size: int | None = None
     orders: int = 100
-    min_correlation: float = 0.6
-    max_p: float = 0.01
-    confidence: float = 0.5
+    min_correlation: float | None = None
+    max_p: float | None = None
+    confidence: float | None = None
     order_rows: int = 2000
     resamples: int = 20
 
@@ -34,13 +34,17 @@ class SelectionOptions:
 
 def feature_table(features: list[dict[str, Any]]) -> pd.DataFrame:
     columns = ["name", "confidence", "correlation", "class", "level", "stability", "substitutes"]
+    columns += ["row_correlation", "row_class", "row_level", "fdr"]
     rows = [{**one, "substitutes": [s["name"] for s in one["substitutes"]]} for one in features]
     return pd.DataFrame(rows, columns=columns).set_index("name")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class PatternSelector(SelectorMixin, SelectionOptions, Estimator):
-    """Keeps the columns that correlate with the target over the table's patterns.
+    """Keeps the columns that tell about the target, and none if it is noise.
+
+    Without a size or a threshold, validation chooses between the columns that correlate with the
+    target over the table's patterns, and panels of several sizes.
 
     Parameters
     ----------
@@ -48,10 +52,10 @@ class PatternSelector(SelectorMixin, SelectionOptions, Estimator):
         Keep a panel of exactly this many columns that do not repeat each other.
     orders : int, default=100
         How many shuffled orders of the rows get a tree.
-    min_correlation, max_p : float
+    min_correlation, max_p : float, optional
         What a column must reach in an order to pass (0.6 and 0.01).
-    confidence : float, default=0.5
-        The share of the orders in which a kept column passes.
+    confidence : float, optional
+        The share of the orders in which a kept column passes (0.5).
     order_rows : int, default=2000
         Each order of a longer table learns a sample of this many rows; 0 for all.
     folds, resamples : int, default=0
@@ -62,8 +66,8 @@ class PatternSelector(SelectorMixin, SelectionOptions, Estimator):
     Attributes
     ----------
     result_ : Result
-    confidence_, correlation_ : ndarray
-        For every column of X; NaN for one that was left out.
+    confidence_, correlation_, row_correlation_, fdr_ : ndarray
+        For every column of X; NaN for one that was left out. The first two are over the patterns.
     """
 
     positive: str | float | None = None
@@ -80,10 +84,10 @@ class PatternSelector(SelectorMixin, SelectionOptions, Estimator):
             found, _ = _core.select(job, session)
         self._remember_columns(tables)
         self.result_ = Result(found)
-        names, confidence, correlation = found.candidates()
-        places = pd.Index(tables.features).get_indexer(names)
-        self.confidence_, self.correlation_ = np.full((2, self.n_features_in_), np.nan)
-        self.confidence_[places], self.correlation_[places] = confidence, correlation
+        names, figures = found.candidates()
+        all_figures = np.full((self.n_features_in_, 4), np.nan)
+        all_figures[pd.Index(tables.features).get_indexer(names)] = np.reshape(figures, (-1, 4))
+        self.confidence_, self.correlation_, self.row_correlation_, self.fdr_ = all_figures.T
         kept = {feature["name"] for feature in self.result_["features"]}
         self._support = np.array([name in kept for name in tables.features])
         warn([*found.notes, *filter(None, [self.result_["reason"]])])
@@ -91,7 +95,7 @@ class PatternSelector(SelectorMixin, SelectionOptions, Estimator):
 
     @property
     def features_(self) -> pd.DataFrame:
-        """The kept columns with their evidence, the most confident first."""
+        """The kept columns with their evidence, in the order of the screen."""
         return feature_table(self.result_["features"])
 
     def _get_support_mask(self) -> Array:

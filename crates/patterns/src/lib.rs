@@ -15,8 +15,10 @@ mod tests;
 
 pub use describe::{Contrast, Value, contrasts, effects, typical_values};
 pub use scale::level_shares;
-pub use select::order::sample_of;
-pub use select::{Evidence, Filter, PanelMember, Selection, p_value, panel, select};
+pub use select::order::{sample_by_class, sample_of};
+pub use select::{
+    Association, Evidence, Filter, PanelMember, Selection, associations, p_value, panel, select,
+};
 pub use settled::{Assignment, FEWEST_ROWS, Partition, Voters};
 pub use target::{Target, commonest};
 pub use tree::{Branch, Place, Tree};

@@ -24,6 +24,13 @@ impl Target<'_> {
         }
     }
 
+    /// The squared error of `votes` for a row: each class's share, or one number.
+    pub fn error(self, row: u32, votes: &[f64]) -> f64 {
+        let (own, value) = (votes.get(self.class(row)).copied().unwrap_or(0.0), self.value(row));
+        let others = votes.iter().enumerate().filter(|&(class, _)| class != self.class(row));
+        (own - value).powi(2) + others.map(|(_, vote)| vote * vote).sum::<f64>()
+    }
+
     /// How many of `rows` each class has.
     pub(crate) fn class_sizes(self, rows: &[u32]) -> Vec<usize> {
         let classes = rows.iter().map(|&row| self.class(row) + 1).max().unwrap_or(0);

@@ -66,10 +66,15 @@ impl Found {
         shown!(&self.finding, result => result.page())
     }
 
-    /// Of a selection, the names, confidences and correlations of all columns, kept or not.
-    fn candidates(&self) -> (Vec<&str>, Vec<f64>, Vec<f64>) {
+    /// Of a selection, the names of all columns, kept or not, and for each its confidence, its
+    /// correlations over patterns and over rows, and its false discovery rate.
+    fn candidates(&self) -> (Vec<&str>, Vec<[f64; 4]>) {
         let Finding::Selection(result) = &self.finding else { return Default::default() };
-        result.candidates.iter().map(|one| (&*one.name, one.confidence, one.correlation)).collect()
+        result
+            .candidates
+            .iter()
+            .map(|of| (&*of.name, [of.confidence, of.correlation, of.row_correlation, of.fdr]))
+            .collect()
     }
 
     /// Of a discovery, the rules alone.

@@ -245,8 +245,13 @@ pub fn contrast(of: &Telling) -> [String; 2] {
 
 /// A column, with the level that its correlation is of.
 pub fn feature_name(feature: &Feature) -> String {
-    let level = feature.level.as_ref().map(|level| format!(" = {level}")).unwrap_or_default();
+    let level = feature.row_level.as_ref().map(|level| format!(" = {level}")).unwrap_or_default();
     format!("{}{level}", feature.name)
+}
+
+/// A false discovery rate.
+pub fn fdr(rate: f64) -> String {
+    if rate < 0.001 { "<0.001".into() } else { format!("{rate:.3}") }
 }
 
 /// The first `shown` names, and how many more there are.

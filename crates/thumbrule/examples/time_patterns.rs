@@ -51,6 +51,7 @@ fn run(job: &str, table: &Table, threads: Option<usize>) -> Result<usize, Box<dy
         "select" => {
             let mut options = SelectOptions { threads, ..SelectOptions::for_target("class") };
             (options.validation.folds, options.selection.resamples) = (0, 0);
+            options.selection.confidence = Some(0.5);
             select(table, None, &options, &Silent)?.features.len()
         }
         "discover" => {

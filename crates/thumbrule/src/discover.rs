@@ -9,7 +9,9 @@ use crate::error::Result;
 use crate::patterns::{PatternsOptions, PatternsResult, TreeModel, refuse_weights};
 use crate::pool::with_threads;
 use crate::rules::{RulesOptions, RulesResult, Split, Study};
-use crate::selection::{SelectOptions, SelectResult, Selected, SelectionOptions, Selector};
+use crate::selection::{
+    SelectOptions, SelectResult, Selected, SelectionOptions, Selector, scale_counts,
+};
 
 /// How many of the strongest columns go on when none passes.
 const FALLBACK_COLUMNS: usize = 20;
@@ -59,15 +61,18 @@ pub fn discover(
     refuse_weights(&steps.data)?;
     with_threads(threads, || {
         let study = Study::new(table, test, &options.rules)?;
-        let dataset = study.dataset.clone();
+        let mut dataset = study.dataset.clone();
+        let are_counts = scale_counts(&mut dataset)?;
         let selector = Selector::new(&dataset, &steps, monitor)?;
         let selector = Selector { fallback: FALLBACK_COLUMNS, ..selector };
         let Selected { result: select, kept, kept_in_folds } =
             selector.run(&steps, &study.folds)?;
         let settling =
             PatternsOptions { data: steps.data.clone(), validation, ..Default::default() };
-        let (patterns, tree) = TreeModel::described(&dataset, &kept, &settling, monitor)?;
-        let performance = select.comparison.as_ref().map(|both| both.after.clone());
+        let (patterns, tree) = TreeModel::described(&study.dataset, &kept, &settling, monitor)?;
+        // The tree holds counts as they are, so the selection's figure is not its own.
+        let scored = select.comparison.as_ref().filter(|_| !are_counts);
+        let performance = scored.map(|both| both.after.clone());
 
         let mut shortlist = Vec::new();
         let study = study.started_at(started).narrowed(|split, rows, classes| {

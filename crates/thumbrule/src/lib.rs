@@ -75,7 +75,7 @@ pub mod results {
     };
     pub use crate::rules::result::*;
     pub use crate::rules::score::result::*;
-    pub use crate::selection::{BeforeAndAfter, Feature, Substitute};
+    pub use crate::selection::{Basis, BeforeAndAfter, Feature, Substitute, Thresholds};
 }
 
 /// What a front end needs beside the library's calls.

@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use thumbrule::read::{ReadOptions, Source};
-use thumbrule::{DataOptions, Inputs, Table, ValidationOptions};
+use thumbrule::{DataOptions, Table, ValidationOptions};
 
+use super::cohort::read_cohort;
 use super::input::{InputArgs, file_name, read_table};
 use super::lists::{column_names, possible_names};
 use crate::failure::Failure;
@@ -46,9 +47,12 @@ pub struct ValidationArgs {
     /// Always test on rows that are later by this column
     #[arg(long, value_name = "COL")]
     time: Option<String>,
-    /// Take the held-out figures from this table
+    /// Take the held-out figures from this table, which may have another layout
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
+    /// The test table's own sample sheet, as --labels is the table's
+    #[arg(long, value_name = "FILE", requires = "test")]
+    test_labels: Option<PathBuf>,
     /// The seed of every random choice
     #[arg(long, value_name = "N", default_value_t = ValidationOptions::default().seed)]
     seed: u64,
@@ -76,7 +80,8 @@ impl DataArgs {
         input: &'a InputArgs,
         validation: &'a ValidationArgs,
     ) -> Vec<&'a Path> {
-        input.files(&self.file).into_iter().chain(validation.test.as_deref()).collect()
+        let tests = validation.test.as_deref().into_iter().chain(validation.test_labels.as_deref());
+        input.files(&self.file).into_iter().chain(tests).collect()
     }
 
     /// Reads the table as `reading` says, and the test table so that it means the same.
@@ -96,10 +101,9 @@ impl DataArgs {
         }
         let source = Source::open(&self.file)?;
         let table = read_table(&source, &reading)?;
-        let read_test = |path: &PathBuf| {
-            let like_table = Inputs::of_table(&table).read_options(reading.clone());
-            read_table(&Source::open(path)?, &ReadOptions { needed: None, ..like_table })
-        };
+        let labels = validation.test_labels.as_deref();
+        let read_test =
+            |path: &PathBuf| read_cohort(&Source::open(path)?, labels, &table, &reading);
         let test = validation.test.as_ref().map(read_test).transpose()?;
         let data = DataOptions {
             name: file_name(source.name()),

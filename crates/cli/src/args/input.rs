@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::BoolishValueParser;
 use thumbrule::Table;
-use thumbrule::read::{Censored, DateOrder, Decimal, ReadOptions, Source, read, split_codes};
+use thumbrule::read::{
+    Censored, DateOrder, Decimal, ReadOptions, Reading, Source, read, split_codes,
+};
 
 use super::lists::word;
 use crate::console;
@@ -91,10 +93,14 @@ impl InputArgs {
 
 /// Reads a table, and says what the user must know about how it was read.
 pub fn read_table(source: &Source, options: &ReadOptions) -> Result<Table, Failure> {
-    let reading = read(source, options)?;
+    Ok(with_notes(read(source, options)?))
+}
+
+/// The table, once its important notes have been said.
+pub fn with_notes(reading: Reading) -> Table {
     let important = reading.notes.iter().filter(|note| note.important);
     console::notes(important.map(|note| &note.text));
-    Ok(reading.table)
+    reading.table
 }
 
 /// A file's name without its folder, so that output is the same wherever the file lies.

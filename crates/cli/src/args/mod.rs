@@ -1,5 +1,6 @@
 //! Groups of options that several commands share.
 
+mod cohort;
 mod data;
 mod input;
 mod lists;

@@ -17,15 +17,16 @@ pub struct SelectionArgs {
     /// How many shuffled orders of the rows get a tree
     #[arg(long, value_name = "N", default_value_t = SelectionOptions::default().orders)]
     orders: usize,
-    /// A column passes in an order if its correlation over the patterns is stronger than this
-    #[arg(long, value_name = "R", default_value_t = SelectionOptions::default().min_correlation)]
-    min_correlation: f64,
-    /// and its p-value is below this
-    #[arg(long, value_name = "P", default_value_t = SelectionOptions::default().max_p)]
-    max_p: f64,
-    /// Keep the columns that pass in at least this share of the orders
-    #[arg(long, value_name = "SHARE", default_value_t = SelectionOptions::default().confidence)]
-    confidence: f64,
+    /// A column passes in an order if its correlation over the patterns is stronger than this [0.6]
+    #[arg(long, value_name = "R")]
+    min_correlation: Option<f64>,
+    /// and its p-value is below this [0.01]
+    #[arg(long, value_name = "P")]
+    max_p: Option<f64>,
+    /// Keep the columns that pass in at least this share of the orders [0.5]. Without any of
+    /// these three, or a size, validation chooses the columns
+    #[arg(long, value_name = "SHARE")]
+    confidence: Option<f64>,
     /// Each order of a longer table learns a sample of this many rows; 0 for all
     #[arg(long, value_name = "N", default_value_t = SelectionOptions::default().order_rows)]
     order_rows: usize,

@@ -75,6 +75,47 @@ fn discover_gives_all_three_parts_alike_on_any_threads() {
 }
 
 #[test]
+fn a_test_cohort_may_have_its_own_layout_and_sample_sheet() {
+    let shell = Shell::new();
+    let cell = |sample: usize, gene: usize, shift: usize| {
+        format!("{}.{shift}", (sample * 7 + gene) % 5 + if gene == 0 { sample % 2 * 20 } else { 0 })
+    };
+    let joined =
+        |cells: &dyn Fn(usize) -> String, count| Vec::from_iter((0..count).map(cells)).join(",");
+    let by_gene = |shift| {
+        let line = |gene| format!("g{gene},{}\n", joined(&|sample| cell(sample, gene, shift), 30));
+        format!(
+            "gene,{}\n{}",
+            joined(&|at| format!("S{at}"), 30),
+            String::from_iter((0..4).map(line))
+        )
+    };
+    let sheet = |labels: [&str; 2]| {
+        format!(
+            "sample,y\n{}",
+            String::from_iter((0..30).map(|at| format!("S{at},{}\n", labels[at % 2])))
+        )
+    };
+    let line = |at| format!("{},{}\n", joined(&|gene| cell(at, gene, 3), 4), ["no", "yes"][at % 2]);
+    shell.write("genes.csv", by_gene(1));
+    shell.write("sheet.csv", sheet(["no", "yes"]));
+    shell.write("other.csv", by_gene(2));
+    shell.write("swapped.csv", sheet(["yes", "no"]));
+    shell.write("plain.csv", format!("g0,g1,g2,g3,y\n{}", String::from_iter((0..30).map(line))));
+    for (files, accuracy) in [
+        ("genes.csv --transpose --labels sheet.csv --test plain.csv", 1.0),
+        (
+            "genes.csv --transpose --labels sheet.csv --test other.csv --test-labels swapped.csv",
+            0.0,
+        ),
+        ("plain.csv --test other.csv --test-labels sheet.csv", 1.0),
+    ] {
+        let result = shell.json(&format!("select {files} --target y --size 1"));
+        assert_eq!(result["after"]["score"], accuracy, "{files}");
+    }
+}
+
+#[test]
 fn what_cannot_be_done_is_refused() {
     let shell = Shell::new();
     shell.write("one.csv", "x,y\n1.5,a\n2.5,a\n");

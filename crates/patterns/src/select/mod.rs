@@ -1,5 +1,6 @@
 //! Feature selection: correlations over the patterns of many orders of the rows.
 
+mod association;
 pub(crate) mod correlate;
 pub(crate) mod features;
 pub(crate) mod gram;
@@ -10,6 +11,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use thumbrule_table::{Monitor, Table};
 
+pub use association::{Association, associations};
 pub use correlate::p_value;
 pub use panel::{PanelMember, panel};
 

@@ -32,6 +32,11 @@ pub fn sample_of(rows: &[u32], limit: usize, seed: u64) -> Vec<u32> {
     sample(rows, limit, &mut stream(seed, 0))
 }
 
+/// As [`sample_of`], about `limit` of them, with enough of each class.
+pub fn sample_by_class(rows: &[u32], target: Target, limit: usize, seed: u64) -> Vec<u32> {
+    draw(rows, target, limit, seed, 0)
+}
+
 /// Shuffles `rows` and keeps about `limit` of them, each class in proportion. A rare class gets
 /// more than its share, so that it is not left with a handful.
 pub(crate) fn draw(rows: &[u32], target: Target, limit: usize, seed: u64, number: u64) -> Vec<u32> {

@@ -92,11 +92,9 @@ impl Voters {
         let mut voters = Self { standard, centres, groups, sharpness: 0.0, overall };
         let weight = |row| sizes[target.class(row)] as f64 / drawn_sizes[target.class(row)] as f64;
         voters.sharpen(&distances, |votes| {
+            let mut own = Vec::new();
             let loss = |(at, &row): (usize, &u32)| {
-                let miss = |(class, votes): (usize, &Vec<f64>)| {
-                    votes[at] - if class == target.class(row) { target.value(row) } else { 0.0 }
-                };
-                weight(row) * votes.iter().enumerate().map(|of| miss(of).powi(2)).sum::<f64>()
+                weight(row) * target.error(row, of_row(votes, at, &mut own))
             };
             drawn.iter().enumerate().map(loss).sum()
         });
@@ -141,23 +139,18 @@ impl Voters {
         votes
     }
 
-    /// For each of `rows`, `keep` of its classes' shares of the votes, or of its one number.
+    /// For each of `rows`, `keep` of it and its classes' shares of the votes, or of its one number.
     pub fn vote<T: Send>(
         &self,
         table: &Table,
         rows: &[u32],
-        keep: impl Fn(&[f64]) -> T + Sync,
+        keep: impl Fn(u32, &[f64]) -> T + Sync,
     ) -> Result<Vec<T>, PatternError> {
         in_blocks(rows, |rows| {
             let points = self.standard.limited(self.standard.encode(table, rows)?);
             let (votes, mut own) =
                 (self.count(points.distances(&self.centres), rows.len()), vec![]);
-            let of_row = |row: usize| {
-                own.clear();
-                own.extend(votes.iter().map(|votes| votes[row]));
-                keep(&own)
-            };
-            Ok((0..rows.len()).map(of_row).collect())
+            Ok((0..rows.len()).map(|at| keep(rows[at], of_row(&votes, at, &mut own))).collect())
         })
     }
 
@@ -169,6 +162,13 @@ impl Voters {
             && self.centres.iter().all(|centre| centre.len() == width)
             && self.groups.iter().all(|group| group.class < self.overall.len())
     }
+}
+
+/// One row's votes, gathered in `own`.
+fn of_row<'a>(votes: &[Vec<f64>], row: usize, own: &'a mut Vec<f64>) -> &'a [f64] {
+    own.clear();
+    own.extend(votes.iter().map(|votes| votes[row]));
+    own
 }
 
 /// Positions in `rows`, by class or by range of the target, where there are enough for a group.

@@ -4,7 +4,7 @@ use thumbrule_table::{Column, Silent, Table};
 use super::{all_rows, cases, labels, mixed, noise, numeric, on_threads, oracle, random};
 use crate::select::order::{draw, mine};
 use crate::tree::encode::Encoder;
-use crate::{Filter, Selection, Target, commonest, p_value, panel, select};
+use crate::{Filter, Selection, Target, associations, commonest, p_value, panel, select};
 
 const FILTER: Filter =
     Filter { orders: 20, min_correlation: 0.6, max_p: 0.01, order_rows: 2000, seed: 0 };
@@ -60,6 +60,41 @@ proptest! {
             prop_assert!((found.correlation.abs() - r).abs() < 1e-4, "{found:?} against {r}");
             prop_assert_eq!(found.confidence, f64::from(r > 0.2 && p_value(r, patterns.len()) < 0.1));
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn an_association_is_pearson_over_the_known_rows(
+        rows in 40..90_usize, columns in 1..12_usize, numeric: bool, seed: u64,
+    ) {
+        let (table, classes) = (mixed(rows, columns, seed), labels(rows, 3, seed));
+        let numbers = Vec::from_iter(labels(rows, 1000, seed).into_iter().map(f64::from));
+        let target = if numeric { Target::Numbers(&numbers) } else { Target::Classes(&classes) };
+        let found = associations(&table, &all_rows(&table), target, rows);
+        for (at, features) in oracle::dense(&table, rows).iter().enumerate() {
+            let known = Vec::from_iter((0..rows).filter(|&row| !table.columns()[at].is_blank(row)));
+            let of_known = |value: &dyn Fn(usize) -> f64| Vec::from_iter(known.iter().map(|&row| value(row)));
+            let against_rest = |class| of_known(&|row| f64::from(classes[row] == class));
+            let outcomes = if numeric { vec![of_known(&|row| numbers[row])] } else { (0..3).map(against_rest).collect() };
+            let each = |feature: &Vec<f64>| Vec::from_iter(outcomes.iter().map(|y| oracle::pearson(&of_known(&|row| feature[row]), y).abs()));
+            let r = features.iter().flat_map(each).fold(0.0, f64::max);
+            prop_assert!((found[at].correlation.abs() - r).abs() < 1e-5, "{:?} against {r}", found[at]);
+        }
+    }
+}
+
+#[test]
+fn false_discovery_rates_are_benjamini_and_hochbergs() {
+    let (table, classes) = planted(60, 30, 5, 0.8);
+    let found = associations(&table, &all_rows(&table), Target::Classes(&classes), 60);
+    let p = Vec::from_iter(found.iter().map(|own| p_value(own.correlation, 60)));
+    let rate = |cut: &f64| cut * 30.0 / p.iter().filter(|&other| other <= cut).count() as f64;
+    for (own, found) in p.iter().zip(found) {
+        let least = p.iter().filter(|&cut| cut >= own).map(rate).fold(1.0, f64::min);
+        assert!((found.fdr - least).abs() < 1e-12);
     }
 }
 

@@ -66,7 +66,7 @@ proptest! {
             prop_assert!(patterns.iter().filter(|&&own| own == at).count() >= FEWEST_ROWS.min(rows));
         }
         let voters = Voters::learn(&table, &all_rows(&table), Target::Classes(&classes), 0, &Silent);
-        let totals = voters.unwrap().vote(&table, &all_rows(&table), |of| of.iter().sum::<f64>());
+        let totals = voters.unwrap().vote(&table, &all_rows(&table), |_, of| of.iter().sum::<f64>());
         prop_assert!(totals.unwrap().iter().all(|total| (total - 1.0).abs() < 1e-4));
     }
 }
@@ -121,7 +121,10 @@ fn groups_vote_for_a_class_that_no_single_column_shows_alike_on_any_threads() {
     let votes = || {
         let voters =
             Voters::learn(&table, &learned, Target::Classes(&classes), 0, &Silent).unwrap();
-        (voters.vote(&table, &asked, |shares| u32::from(shares[1] > 0.5)).unwrap(), settled(&table))
+        (
+            voters.vote(&table, &asked, |_, shares| u32::from(shares[1] > 0.5)).unwrap(),
+            settled(&table),
+        )
     };
     assert_eq!(votes().0, classes[300..]);
     assert_eq!(on_threads(1, votes), on_threads(3, votes));

@@ -1,14 +1,14 @@
 //! The page of a selection of columns.
 
 use maud::{Markup, html};
-use thumbrule::results::{BeforeAndAfter, Change, Feature};
+use thumbrule::results::{Basis, BeforeAndAfter, Change, Feature};
 use thumbrule::{Metric, SelectResult};
 
 use crate::page::frame::{
     Interval, Page, Tone, bar, capitalised, grouped, intervals, many, section, verdict,
 };
 use crate::page::rule::verdicts::{TEST, UNSEEN};
-use crate::words::{estimate, feature_name, first_few, warning};
+use crate::words::{estimate, fdr, feature_name, first_few, warning};
 
 /// How many columns are on show, and how many the page holds.
 const SHOWN: usize = 20;
@@ -25,7 +25,7 @@ pub fn page(result: &SelectResult) -> Page {
 pub fn overview(result: &SelectResult) -> Markup {
     let (kept, all) = (grouped(result.features.len()), many(result.data.columns, "column"));
     let names = first_few(result.features.iter().map(|of| of.name.as_str()), NAMED);
-    let summary = match (&result.reason, result.options.selection.size) {
+    let summary = match (&result.reason, result.basis) {
         (Some(reason), _) => verdict(
             Tone::Doubtful,
             "No column passed",
@@ -36,14 +36,14 @@ pub fn overview(result: &SelectResult) -> Markup {
                 }
             },
         ),
-        (None, Some(_)) => verdict(
+        (None, Basis::Panel) => verdict(
             Tone::Neutral,
             &format!("A panel of {kept} out of {all}"),
             &html! {
                 p { "Chosen to say the most with the least overlap: " b { (names) } "." }
             },
         ),
-        (None, None) => verdict(
+        (None, Basis::Patterns) => verdict(
             Tone::Neutral,
             &format!("Kept {kept} of {all}"),
             &html! {
@@ -101,12 +101,16 @@ pub fn columns(result: &SelectResult) -> Markup {
     };
     let (first, rest) = features.split_at(features.len().min(SHOWN));
     let options = &result.options.selection;
-    let mut lead = format!(
-        "Confidence is the share of {} of the rows in which a column passes.",
-        many(options.orders, "order")
-    );
+    let mut lead =
+        "The correlation is over the rows, and FDR is its false discovery rate.".to_owned();
+    if result.basis == Basis::Patterns {
+        lead += &format!(
+            " Confidence is the share of {} of the rows in which a column passes over the patterns.",
+            many(options.orders, "order")
+        );
+    }
     if features.iter().any(|of| of.stability.is_some()) {
-        let family = if options.size.is_some() { " or a substitute" } else { "" };
+        let family = if result.basis == Basis::Panel { " or a substitute" } else { "" };
         lead += &format!(
             " Stability is the share of {} random halves of the rows that keep it{family}.",
             options.resamples
@@ -135,7 +139,8 @@ fn table(result: &SelectResult, features: &[Feature]) -> Markup {
         table.features {
             thead {
                 tr {
-                    th { "Column" } th { "Correlation" } th { "Confidence" }
+                    th { "Column" } th { "Correlation" } th { "FDR" }
+                    @if result.basis == Basis::Patterns { th { "Confidence" } }
                     @if is_stable { th { "Stability" } }
                 }
             }
@@ -151,15 +156,16 @@ fn table(result: &SelectResult, features: &[Feature]) -> Markup {
                     }
                 }
                 td {
-                    b.high[of.correlation > 0.0].low[of.correlation < 0.0] {
-                        (format!("{:+.2}", of.correlation))
+                    b.high[of.row_correlation > 0.0].low[of.row_correlation < 0.0] {
+                        (format!("{:+.2}", of.row_correlation))
                     }
                     " "
                     small {
-                        "with " (result.target) @if let Some(class) = &of.class { " = " (class) }
+                        "with " (result.target) @if let Some(class) = &of.row_class { " = " (class) }
                     }
                 }
-                td { (bar(of.confidence)) }
+                td { (fdr(of.fdr)) }
+                @if result.basis == Basis::Patterns { td { (bar(of.confidence)) } }
                 @if is_stable { td { @if let Some(share) = of.stability { (bar(share)) } } }
             } } }
         }

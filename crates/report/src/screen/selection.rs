@@ -1,11 +1,11 @@
-use thumbrule::results::{BeforeAndAfter, Change, Feature};
+use thumbrule::results::{Basis, BeforeAndAfter, Change, Feature};
 use thumbrule::table::{Host, Setting, message};
 use thumbrule::{Discovery, Metric, SelectResult};
 
 use super::layout::{blocks, fact, grid};
 use super::patterns;
 use super::rules::rules;
-use crate::words::{counted, estimate, feature_name, first_few, percent};
+use crate::words::{counted, estimate, fdr, feature_name, first_few, percent};
 
 /// How many kept columns are printed, unless they are a panel.
 const COLUMNS: usize = 20;
@@ -22,8 +22,12 @@ pub fn selection(result: &SelectResult, host: Host) -> String {
     };
     let (correlation, confidence, size) =
         (Setting::MinCorrelation, Setting::Confidence, Setting::Size.to_bare("K"));
-    let advice =
-        message!("Lower {} or {}, or take the best K with {}.", correlation, confidence, size);
+    let advice = match result.options.selection.is_automatic() {
+        true => message!("To take the best K all the same, use {}.", size),
+        false => {
+            message!("Lower {} or {}, or take the best K with {}.", correlation, confidence, size)
+        }
+    };
     let why = format!("  {reason}\n  {}\n", advice.spelt(host));
     blocks([title, why, columns_table(result, "Nearest miss", &result.nearest), method(result)])
 }
@@ -56,9 +60,9 @@ pub fn discovery(found: &Discovery, host: Host) -> String {
 
 fn summary(result: &SelectResult) -> String {
     let kept = counted(result.features.len(), "column");
-    match result.options.selection.size {
-        Some(_) => format!("A panel of {kept} for {}", result.target),
-        None => format!("Kept {kept} for {}", result.target),
+    match result.basis {
+        Basis::Panel => format!("A panel of {kept} for {}", result.target),
+        Basis::Patterns => format!("Kept {kept} for {}", result.target),
     }
 }
 
@@ -79,27 +83,35 @@ fn kept(result: &SelectResult, limit: usize, host: Host) -> String {
 fn columns_table(result: &SelectResult, title: &str, features: &[Feature]) -> String {
     let is_stable = features.iter().any(|feature| feature.stability.is_some());
     let has_substitutes = features.iter().any(|feature| !feature.substitutes.is_empty());
-    let has_one_class = features.windows(2).all(|pair| pair[0].class == pair[1].class);
-    let correlation = match features.first().and_then(|feature| feature.class.as_ref()) {
+    let has_one_class = features.windows(2).all(|pair| pair[0].row_class == pair[1].row_class);
+    let correlation = match features.first().and_then(|feature| feature.row_class.as_ref()) {
         Some(class) if has_one_class => format!("r with {} = {class}", result.target),
         _ => format!("r with {}", result.target),
     };
     let line = |feature: &Feature| {
-        let class = feature.class.as_ref().filter(|_| !has_one_class);
+        let class = feature.row_class.as_ref().filter(|_| !has_one_class);
         let class = class.map(|class| format!(" for {class}")).unwrap_or_default();
         let mut cells = vec![
             feature_name(feature),
-            format!("{:+.2}{class}", feature.correlation),
-            percent(feature.confidence),
+            format!("{:+.2}{class}", feature.row_correlation),
+            fdr(feature.fdr),
         ];
+        cells.extend(is_by_patterns(result).then(|| percent(feature.confidence)));
         cells.extend(feature.stability.map(percent));
         cells.extend(has_substitutes.then(|| substitutes(feature)));
         cells
     };
-    let mut header = vec![title, &correlation, "Confidence"];
+    let mut header = vec![title, &correlation, "FDR"];
+    header.extend(is_by_patterns(result).then_some("Confidence"));
     header.extend(is_stable.then_some("Stability"));
     header.extend(has_substitutes.then_some("Substitutes"));
     grid(&header, features.iter().map(line))
+}
+
+/// Whether the confidence decided.
+fn is_by_patterns(result: &SelectResult) -> bool {
+    let found_nothing = result.options.selection.is_automatic() && result.reason.is_some();
+    result.basis == Basis::Patterns && !found_nothing
 }
 
 fn substitutes(feature: &Feature) -> String {
@@ -142,13 +154,18 @@ fn method(result: &SelectResult) -> String {
     let confidence = format!(
         "share of {}{sample} with |r| > {} and p < {} over the patterns (about {:.0})",
         counted(options.orders, "order"),
-        options.min_correlation,
-        options.max_p,
+        options.thresholds().min_correlation,
+        options.thresholds().max_p,
         result.patterns_per_order
     );
-    let family = if options.size.is_some() { " or a substitute" } else { "" };
+    let family = if result.basis == Basis::Panel { " or a substitute" } else { "" };
     let stability = result.features.first().and_then(|feature| feature.stability).map(|_| {
         format!("share of {} random halves of the rows that keep it{family}", options.resamples)
     });
-    fact("Confidence", [confidence]) + &fact("Stability", stability)
+    let size = (options.is_automatic() && result.basis == Basis::Panel)
+        .then(|| "chosen by validation inside the training rows".to_owned());
+    fact("r, FDR", ["the correlation over the rows, and its false discovery rate".to_owned()])
+        + &fact("Size", size)
+        + &fact("Confidence", is_by_patterns(result).then_some(confidence))
+        + &fact("Stability", stability)
 }

@@ -45,7 +45,7 @@ impl Learner for TreeLearner<'_> {
             }
             Method::Vote { seed } => {
                 let voters = Voters::learn(&table, rows, target, seed, self.monitor)?;
-                voters.vote(&table, asked, |votes| match target {
+                voters.vote(&table, asked, |_, votes| match target {
                     Known::Classes(_) => most_voted(votes) as f64,
                     Known::Numbers(_) => votes[0],
                 })?

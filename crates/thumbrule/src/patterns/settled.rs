@@ -132,7 +132,7 @@ impl Settled {
     /// The votes name a row's class, and that class's part its pattern.
     pub fn predict(&self, table: &Table, rows: &[u32]) -> Result<TreePrediction> {
         let mut found = TreePrediction::default();
-        let votes = self.voters.as_ref().map(|of| of.vote(table, rows, <[f64]>::to_vec));
+        let votes = self.voters.as_ref().map(|of| of.vote(table, rows, |_, votes| votes.to_vec()));
         for votes in votes.transpose()?.into_iter().flatten() {
             let Some(classes) = &self.classes else {
                 found.numbers.extend(votes);

@@ -14,6 +14,8 @@ pub struct SelectResult {
     pub target: String,
     /// The kept columns: the most confident first, or a panel in the order chosen.
     pub features: Vec<Feature>,
+    /// How they were chosen.
+    pub basis: Basis,
     /// Why no column passed, if none did.
     pub reason: Option<String>,
     /// Unless a panel was asked for, the few columns that came closest to being kept.
@@ -41,11 +43,29 @@ pub struct SelectResult {
     pub candidates: Vec<Feature>,
 }
 
+/// How a set of columns was chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    /// As in the paper: they pass the thresholds over the patterns.
+    Patterns,
+    /// As a panel, of the size that was asked for or that validation chose.
+    Panel,
+}
+
 /// What is known of one column.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Feature {
     /// Its name.
     pub name: String,
+    /// Its plain correlation with the target, over the rows where it is known.
+    pub row_correlation: f64,
+    /// The class that it is with: the event, or else the one where it is strongest.
+    pub row_class: Option<String>,
+    /// In a category, the level that it is of.
+    pub row_level: Option<String>,
+    /// Its false discovery rate among all the columns (Benjamini and Hochberg).
+    pub fdr: f64,
     /// The share of the orders in which it passes.
     pub confidence: f64,
     /// Its correlation with the target over the patterns, averaged over the orders.

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use thumbrule_evidence::{Cohort, Fold, ValidationOptions, folds};
-use thumbrule_patterns::{Evidence, PanelMember, Selection};
+use thumbrule_patterns::{Association, Evidence, PanelMember, Selection};
 use thumbrule_table::{Monitor, Setting, Table, message};
 
-use super::options::{SelectOptions, SelectionOptions};
-use super::result::{BeforeAndAfter, Feature, SelectResult, Substitute};
-use super::selector::Selector;
+use super::automatic::MAX_FDR;
+use super::counts::scale_counts;
+use super::options::{SelectOptions, SelectionOptions, Thresholds};
+use super::result::{Basis, BeforeAndAfter, Feature, SelectResult, Substitute};
+use super::selector::{Choice, Selector};
 use crate::VERSION;
 use crate::data::{Dataset, Target, check_classes};
 use crate::error::{Error, Result};
@@ -19,7 +21,7 @@ const NEAREST_MISSES: usize = 5;
 /// A resample tries no more orders than this: its rows already differ from the other resamples'.
 const RESAMPLE_ORDERS: usize = 10;
 
-/// Selects the columns of `table` that correlate with the target over its patterns, or a panel.
+/// Selects the columns of `table` that tell about the target, as [`SelectionOptions`] says.
 /// Unseen rows are those of `test`, or else those held out by cross-validation. With no folds and
 /// no resamples it only selects.
 pub fn select(
@@ -42,6 +44,7 @@ pub fn select(
             Some(_) => Vec::new(),
             None => folds(&dataset.cohort, &options.validation, &mut dataset.notes)?,
         };
+        scale_counts(&mut dataset)?;
         Ok(Selector::new(&dataset, options, monitor)?.run(options, &folds)?.result)
     })
 }
@@ -74,20 +77,20 @@ impl<'a> Selector<'a> {
         let Dataset { cohort, summary, notes, .. } = self.dataset;
         self.monitor.begin("Selecting", (1 + self.options.resamples + 3 * folds.len()) as u64);
         let sample = (&cohort.rows[..], &cohort.classes[..]);
-        let selection = self.evidence(sample)?;
-        let feature = |(column, evidence)| self.feature(column, evidence);
-        let candidates: Vec<Feature> = selection.columns.iter().enumerate().map(feature).collect();
-        let (ranked, count) = self.ranked(&selection.columns);
-        let alone = |&column: &usize| PanelMember { column, substitutes: Vec::new() };
-        let (members, nearest) = match self.options.size {
-            Some(size) => (self.panel(&self.predictors, sample, size)?, &[][..]),
-            None => (ranked[..count].iter().map(alone).collect(), &ranked[count..]),
-        };
+        let (selection, associations) = (self.evidence(sample)?, self.associations(sample));
+        let feature = |at| self.feature(at, &selection.columns[at], &associations[at]);
+        let candidates: Vec<Feature> = (0..associations.len()).map(feature).collect();
+        let (ranked, passed) = self.ranked(&selection.columns);
+        let choice =
+            self.choose(sample, || Ok((ranked.clone(), passed)), || associations.clone())?;
+        let reason = choice.members.is_empty().then(|| self.reason(&selection));
+        let choice = self.or_fallback(choice, &ranked);
+        let nearest = self.nearest(&choice, ranked, &candidates);
         self.monitor.advance(1);
 
         let in_fold = |fold: &Fold| Ok(self.in_table(&self.kept((&fold.train, &cohort.classes))?));
         let kept_in_folds = folds.iter().map(in_fold).collect::<Result<Vec<_>>>()?;
-        let kept = self.in_table(&Vec::from_iter(members.iter().map(|member| member.column)));
+        let kept = self.in_table(&choice.columns());
         let comparison = match summary.test_rows {
             0 => self.compare(folds, &kept_in_folds)?,
             _ => self.compare(&[Fold::of_test_table(cohort)], std::slice::from_ref(&kept))?,
@@ -95,13 +98,10 @@ impl<'a> Selector<'a> {
         let result = SelectResult {
             rows: summary.rows,
             target: options.data.target.clone().unwrap_or_default(),
-            features: self.features(&members, &candidates)?,
-            reason: self.reason(&selection),
-            nearest: nearest
-                .iter()
-                .take(NEAREST_MISSES)
-                .map(|&at| candidates[at].clone())
-                .collect(),
+            features: self.features(&choice, &candidates)?,
+            basis: choice.basis,
+            reason,
+            nearest,
             before: comparison.as_ref().map(|both| both.before.score),
             after: comparison.as_ref().map(|both| both.after.score),
             comparison,
@@ -116,27 +116,47 @@ impl<'a> Selector<'a> {
         Ok(Selected { result, kept, kept_in_folds })
     }
 
-    fn feature(&self, column: usize, evidence: &Evidence) -> Feature {
+    fn feature(&self, column: usize, patterns: &Evidence, rows: &Association) -> Feature {
         let column = &self.predictors.columns()[column];
-        let (mut correlation, mut class) = (evidence.correlation, None);
-        if let Target::Classes(classes) = &self.dataset.target {
-            let shown = classes.event.unwrap_or(evidence.class);
-            correlation = if shown == evidence.class { correlation } else { 0.0 - correlation };
-            class = Some(classes.labels[shown].clone());
-        }
+        let with_class = |correlation: f64, class: usize| match &self.dataset.target {
+            Target::Classes(classes) => {
+                let shown = classes.event.unwrap_or(class);
+                let signed = if shown == class { correlation } else { 0.0 - correlation };
+                (signed, Some(classes.labels[shown].clone()))
+            }
+            _ => (correlation, None),
+        };
+        let level = |code: u32| column.labels().levels()[code as usize].clone();
+        let (correlation, class) = with_class(patterns.correlation, patterns.class);
+        let (row_correlation, row_class) = with_class(rows.correlation, rows.class);
         Feature {
             name: column.name().to_owned(),
-            confidence: evidence.confidence,
+            row_correlation,
+            row_class,
+            row_level: rows.level.map(level),
+            fdr: rows.fdr,
+            confidence: patterns.confidence,
             correlation,
             class,
-            level: evidence.level.map(|code| column.labels().levels()[code as usize].clone()),
+            level: patterns.level.map(level),
             stability: None,
             substitutes: Vec::new(),
         }
     }
 
-    fn features(&self, members: &[PanelMember], candidates: &[Feature]) -> Result<Vec<Feature>> {
-        let resampled = if members.is_empty() { Vec::new() } else { self.resampled()? };
+    fn nearest(&self, choice: &Choice, mut ranked: Vec<usize>, all: &[Feature]) -> Vec<Feature> {
+        let kept: HashSet<usize> = choice.columns().into_iter().collect();
+        ranked.retain(|at| self.options.size.is_none() && !kept.contains(at));
+        if self.options.is_automatic() {
+            let size = |at: &usize| all[*at].row_correlation.abs();
+            ranked.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        }
+        ranked.into_iter().take(NEAREST_MISSES).map(|at| all[at].clone()).collect()
+    }
+
+    fn features(&self, choice: &Choice, candidates: &[Feature]) -> Result<Vec<Feature>> {
+        let members = &choice.members;
+        let resampled = if members.is_empty() { Vec::new() } else { self.resampled(choice)? };
         let substitute = |&(column, correlation): &(usize, f64)| Substitute {
             name: candidates[column].name.clone(),
             correlation,
@@ -154,8 +174,9 @@ impl<'a> Selector<'a> {
         Ok(members.iter().map(feature).collect())
     }
 
-    /// What random halves of the rows keep. Two folds are such halves, by class and by group.
-    fn resampled(&self) -> Result<Vec<HashSet<usize>>> {
+    /// What random halves of the rows keep, chosen in the way that `choice` was. Two folds are such
+    /// halves, by class and by group.
+    fn resampled(&self, choice: &Choice) -> Result<Vec<HashSet<usize>>> {
         let SelectionOptions { resamples, orders, .. } = self.options;
         let Dataset { cohort, summary, .. } = self.dataset;
         if resamples == 0 || summary.groups.unwrap_or(summary.rows) < 2 {
@@ -164,7 +185,12 @@ impl<'a> Selector<'a> {
         let halving =
             ValidationOptions { folds: 2, repeats: resamples.div_ceil(2), seed: self.seed };
         let halves = folds(&Cohort { times: None, ..cohort.clone() }, &halving, &mut Vec::new())?;
-        let options = SelectionOptions { orders: orders.min(RESAMPLE_ORDERS), ..self.options };
+        let options = SelectionOptions {
+            orders: orders.min(RESAMPLE_ORDERS),
+            confidence: Some(self.options.thresholds().confidence),
+            size: (choice.basis == Basis::Panel).then_some(choice.members.len()),
+            ..self.options
+        };
         let selector = Self { options, ..self.clone() };
         let kept =
             |half: &Fold| Ok(HashSet::from_iter(selector.kept((&half.train, &cohort.classes))?));
@@ -183,11 +209,15 @@ impl<'a> Selector<'a> {
         }))
     }
 
-    fn reason(&self, selection: &Selection) -> Option<String> {
-        let SelectionOptions { min_correlation, max_p, confidence, size, .. } = self.options;
-        if size.is_some() || selection.columns.iter().any(|evidence| self.passes(evidence)) {
-            return None;
+    /// Why no column is kept.
+    fn reason(&self, selection: &Selection) -> String {
+        if self.options.is_automatic() {
+            return format!(
+                "No column passes: none follows the target more than chance would, at a false \
+                 discovery rate of {MAX_FDR}."
+            );
         }
+        let Thresholds { min_correlation, max_p, confidence } = self.options.thresholds();
         let most = |of: fn(&Evidence) -> f64| selection.columns.iter().map(of).fold(0.0, f64::max);
         let strongest = most(|evidence| evidence.correlation.abs());
         let cause = if strongest <= min_correlation {
@@ -207,6 +237,6 @@ impl<'a> Selector<'a> {
                 100.0 * confidence
             )
         };
-        Some(format!("No column passes: {cause}."))
+        format!("No column passes: {cause}.")
     }
 }

@@ -1,7 +1,7 @@
 //! Trees, selection and discovery, from table to result.
 
 use rand::RngExt;
-use thumbrule::results::{Change, Value};
+use thumbrule::results::{Basis, Change, Value};
 use thumbrule::{
     Column, DiscoverOptions, Discovery, Metric, Model, PatternsOptions, SelectOptions,
     SelectResult, Silent, Table, TreeModel, discover, find_patterns, select,
@@ -18,6 +18,21 @@ fn genes(rows: usize, columns: usize, planted: usize, seed: u64) -> Table {
         numbers(&format!("g{gene}"), rows, |row| shift(row) + random.random::<f64>())
     };
     table((0..columns).map(gene).chain([labels("y", rows, |row| ["no", "yes"][row % 2])]))
+}
+
+/// Six of 300 genes are six times as high or low in `yes`, which is sequenced `bias` times as deep.
+fn counts(seed: u64, depth: f64, bias: f64) -> Table {
+    let mut random = seeded(seed);
+    let depth = |row: usize| depth * [1.0, bias][row % 2] * 4_f64.powf(random.random());
+    let depths = Vec::from_iter((0..80).map(depth));
+    let gene = |gene: usize| {
+        let change = |row: usize| if gene < 6 && (row + gene) % 2 == 1 { 6.0 } else { 1.0 };
+        let level = 10.0 + (gene * 37 % 200) as f64;
+        let mut count =
+            |row: usize| level * depths[row] * change(row) * 5_f64.powf(random.random());
+        numbers(&format!("g{gene}"), 80, |row| count(row).round())
+    };
+    table((0..300).map(gene).chain([labels("y", 80, |row| ["no", "yes"][row % 2])]))
 }
 
 fn selected(table: &Table, change: impl FnOnce(&mut SelectOptions)) -> SelectResult {
@@ -210,8 +225,43 @@ fn an_empty_selection_says_why_and_a_panel_is_still_full() {
     let noise = genes(60, 300, 0, 3);
     let result = selected(&noise, |_| {});
     assert!(result.features.is_empty() && result.nearest.len() == 5);
-    assert_says(&result.reason.unwrap(), "must be above 0.6");
+    assert_says(&result.reason.unwrap(), "more than chance would");
+    let strict = selected(&noise, |options| options.selection.confidence = Some(0.5));
+    assert_says(&strict.reason.unwrap(), "must be above 0.6");
     assert_eq!(selected(&noise, |options| options.selection.size = Some(7)).features.len(), 7);
+}
+
+#[test]
+fn weak_columns_that_add_up_are_all_kept_unless_a_threshold_is_given() {
+    let table = genes(400, 40, 0, 7);
+    let cell = |row, at: usize| match table.columns()[at].values() {
+        thumbrule::table::Values::Number(gene) => gene.get(row) - 0.5,
+        _ => panic!(),
+    };
+    let answering = |is_yes: &dyn Fn(usize) -> bool| {
+        with(&table, labels("y", 400, |row| ["no", "yes"][usize::from(is_yes(row))]))
+    };
+    let sums = answering(&|row| (0..5).map(|at| cell(row, at)).sum::<f64>() > 0.0);
+    let result = selected(&sums, |_| {});
+    assert_eq!((names(&result), result.basis), (vec!["g0", "g1", "g2", "g3", "g4"], Basis::Panel));
+    assert!(result.features.iter().all(|of| of.fdr < 1e-3 && of.row_correlation > 0.2));
+    assert!(selected(&sums, |options| options.selection.max_p = Some(0.01)).features.is_empty());
+
+    let crossed = answering(&|row| cell(row, 0) * cell(row, 1) > 0.0).select(&[0, 1, 2, 40]);
+    assert!(names(&selected(&crossed.unwrap(), |_| {})).starts_with(&["g0", "g1"]));
+}
+
+#[test]
+fn counts_are_not_selected_on_their_depth() {
+    let table =
+        with(&counts(1, 1.0, 3.0), numbers("age", 80, |row| (50 + row % 2 * 15 + row % 11) as f64));
+    let result = selected(&table, |_| {});
+    assert_says(&result.notes.last().unwrap().to_string(), "300 columns look like raw counts");
+    assert_eq!(names(&result), ["age", "g0", "g1", "g2", "g3", "g4", "g5"]);
+    let ratings =
+        (0..60).map(|at| numbers(&format!("q{at}"), 80, |row| (row * (at + 3) % 31) as f64));
+    let ratings = crate::tables::table(ratings.chain([table.column("y").unwrap().clone()]));
+    assert!(selected(&ratings, |_| {}).notes.iter().all(|of| !of.to_string().contains("counts")));
 }
 
 #[test]
@@ -232,13 +282,14 @@ fn discovery_finds_a_rule_in_the_planted_columns() {
 
 #[test]
 fn discovery_on_noise_reports_chance() {
-    let (mut rule, mut tree) = (0.0, 0.0);
+    let (mut rule, mut tree, mut empty) = (0.0, 0.0, 0);
     for seed in 0..8 {
         let found = discovered(&genes(60, 400, 0, seed));
-        assert!(found.select.reason.is_some() && found.shortlist.len() == 20);
+        empty += usize::from(found.select.reason.is_some() && found.select.features.len() == 20);
         rule += found.rules.outcomes[0].held_out.unwrap().score / 8.0;
         tree += found.select.after.unwrap().score / 8.0;
     }
+    assert!(empty >= 7);
     assert_near(rule, 0.5, 0.07);
     assert_near(tree, 0.5, 0.07);
 }

@@ -6,7 +6,7 @@ mod search;
 
 use maud::{Markup, html};
 use serde::Serialize;
-use thumbrule::results::DataSummary;
+use thumbrule::results::{Basis, DataSummary};
 use thumbrule::{
     Discovery, Evaluation, PatternsResult, RulesResult, SelectResult, ValidationOptions,
 };
@@ -52,20 +52,25 @@ fn selecting(result: &SelectResult) -> Vec<String> {
         many(result.rows_per_order, "row"),
         result.target,
         result.patterns_per_order,
-        options.min_correlation,
-        options.max_p
+        options.thresholds().min_correlation,
+        options.thresholds().max_p
     );
-    let kept = match options.size {
-        Some(size) => format!(
+    let kept = match result.basis {
+        Basis::Panel => format!(
             "We chose a panel of {} with little redundancy, whatever those thresholds.",
-            counted(size, "column")
+            counted(result.features.len(), "column")
         ),
-        None => format!(
+        Basis::Patterns => format!(
             "We kept the columns that passed in at least {} of the orders.",
-            percent(options.confidence)
+            percent(options.thresholds().confidence)
         ),
     };
-    vec![TREE.into(), passing, kept]
+    let chosen = options.is_automatic().then(|| {
+        "Where the columns showed signal, cross-validation inside the training rows chose between \
+         those that passed and panels of several sizes."
+            .to_owned()
+    });
+    [TREE.into(), passing].into_iter().chain(chosen).chain([kept]).collect()
 }
 
 pub fn rules(result: &RulesResult) -> Markup {

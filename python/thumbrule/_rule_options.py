@@ -8,11 +8,17 @@ from ._base import Estimator, Tables
 from ._classifier import is_plain
 from ._job import Names, listed
 from ._messages import ThumbruleError, check_choice
-from ._source import Source
+from ._source import Source, spelling
 from ._target import Target
 
 FLOORS = ("min_sensitivity", "min_specificity", "min_precision", "max_flagged")
 Missing = Literal["not-met", "omit"]
+
+
+def follow_up_options(columns: Names, horizon: float | None, competing: object) -> dict[str, Any]:
+    labels = competing if isinstance(competing, list | tuple | set) else [competing]
+    spelt = [spelling(label) for label in labels if label is not None]
+    return {"columns": listed(columns), "horizon": horizon, "competing": spelt}
 
 
 def omits(missing: object) -> bool:
@@ -41,6 +47,9 @@ class RuleOptions(Estimator):
     missing: Missing = "not-met"
     min_coverage: float = 0.5
     compare: object = None
+    follow_up: Names = None
+    horizon: float | None = None
+    competing: str | float | Sequence[str | float] | None = None
     by: str | None = None
     shuffles: int = 0
     reference: Literal["auto", "none"] = "auto"
@@ -49,7 +58,7 @@ class RuleOptions(Estimator):
     def _rules_tables(self, X: Any, y: Any, weights: Any, groups: Any, test: Any) -> Tables:
         source = Source(X)
         target = Target.of(source, y)
-        return self._tables(
+        tables = self._tables(
             source,
             target,
             as_classes=is_plain(self.positive, target.values),
@@ -58,6 +67,8 @@ class RuleOptions(Estimator):
             weights=weights,
             test=test,
         )
+        tables.data["follow_up"] = follow_up_options(self.follow_up, self.horizon, self.competing)
+        return tables
 
     def _rules_options(self, tables: Tables) -> dict[str, Any]:
         if (self.cost is None) != (self.budget is None):

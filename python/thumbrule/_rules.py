@@ -15,10 +15,10 @@ from sklearn.utils.validation import check_is_fitted
 from . import _core
 from ._base import Estimator, Tables
 from ._classifier import is_plain
-from ._job import Job, Path, listed, to_json
+from ._job import Job, Names, Path, listed, to_json
 from ._messages import ThumbruleError, warn
 from ._results import Result, estimate, level_table, performance_table
-from ._rule_options import FLOORS, Missing, RuleOptions, omits
+from ._rule_options import FLOORS, Missing, RuleOptions, follow_up_options, omits
 from ._rule_predictor import Language, RulePredictor
 from ._session import Session
 from ._source import Source
@@ -89,6 +89,9 @@ class Rule:
         metric: str | None = None,
         missing: Missing = "not-met",
         by: str | None = None,
+        follow_up: Names = None,
+        horizon: float | None = None,
+        competing: object = None,
         **roles: Any,
     ) -> "Evaluation":
         """Scores the rule without fitting. `roles` are floors, or such as `group`."""
@@ -103,8 +106,9 @@ class Rule:
             positive=positive,
             groups=groups,
             weights=sample_weight,
-            only=[*self.columns, *listed(by)],
+            only=[*self.columns, *listed(by), *listed(follow_up)],
         )
+        tables.data["follow_up"] = follow_up_options(follow_up, horizon, competing)
         return Evaluation.of(
             self.text, tables, metric, omit_missing=omits(missing), floors=floors, by=by
         )
@@ -187,6 +191,9 @@ class RuleClassifier(RulePredictor, RuleOptions):
         shuffled outcomes (0).
     group, time : str, optional
         The columns of X that name each row's subject, and that order rows in time.
+    follow_up : str or pair of str, optional
+        The column of X with each row's follow-up time, or a start and an end date. y is then a
+        status, and the event is one within `horizon`. `competing` labels of y rule it out.
     by : str, optional
         A column of X for each of whose levels `by_` gives the unseen figures.
     compare : rule or list of rules, optional
@@ -269,9 +276,12 @@ class RuleClassifier(RulePredictor, RuleOptions):
         *,
         metric: str | None = None,
         by: str | None = None,
+        follow_up: Names = None,
+        horizon: float | None = None,
     ) -> Evaluation:
         """Scores the fitted rules on another table, with intervals."""
         source = self._source(X)
+        saved = self._outline["classes"].get("follow_up", {}).get("columns")
         roles = Estimator(group=self.group if self.group in (*source.names, "none") else None)
         tables = roles._tables(
             source,
@@ -279,9 +289,17 @@ class RuleClassifier(RulePredictor, RuleOptions):
             as_classes=self._takes_labels(),
             groups=groups,
             weights=sample_weight,
-            only=[*dict(self._outline["kinds"]), *listed(by)],
+            only=[*dict(self._outline["kinds"]), *listed(by), *listed(follow_up or saved)],
         )
+        tables.data["follow_up"] = follow_up_options(follow_up, horizon, None)
         return Evaluation.of(self._model, tables, metric, by=by)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy over the rows that have a target; with follow-up, at the horizon."""
+        check_is_fitted(self)
+        if "follow_up" in self._outline["classes"]:
+            return self.evaluate(X, y, sample_weight, metric="accuracy").score
+        return super().score(X, y, sample_weight)
 
     @property
     def rule_list_(self) -> list[Rule]:

@@ -1,4 +1,8 @@
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
+
+use crate::follow_up::FollowUp;
 
 /// What is known of the rows apart from the predictors. It is enough to split them into folds
 /// and to score answers. Lists of rows are in an order that follows from their contents alone.
@@ -11,15 +15,31 @@ pub struct Cohort {
     /// Every row's class, or `u32::MAX` for a blank. Ranges stand in for the classes of a
     /// numeric target, and without a target all are 0.
     pub classes: Vec<u32>,
-    /// Every row's weight.
+    /// Every row's weight. With follow-up it accounts for censoring, and is 0 for a lost row.
     pub weights: Option<Vec<f64>>,
     /// Every row's group, as a number.
     pub groups: Option<Vec<u32>>,
     /// Every row's rank in time, or `u32::MAX` for a blank.
     pub times: Option<Vec<u32>>,
+    /// Every row's follow-up, where the event is one by a horizon.
+    pub follow_up: Option<FollowUp>,
 }
 
 impl Cohort {
+    /// The cohort as a learner may know it from `rows` alone: censoring is learned from them.
+    pub fn as_known_from(&self, rows: &[u32]) -> Cow<'_, Self> {
+        let Some(follow_up) = &self.follow_up else { return Cow::Borrowed(self) };
+        let mut weights = self.weights.clone().unwrap_or_else(|| follow_up.weights.clone());
+        follow_up.weigh(rows, &mut weights);
+        Cow::Owned(Self { weights: Some(weights), ..self.clone() })
+    }
+
+    /// Those of `rows` that were not lost before the horizon.
+    pub fn with_outcome(&self, rows: &[u32]) -> Vec<u32> {
+        let is_lost = |row| self.follow_up.as_ref().is_some_and(|of| of.is_lost(row));
+        rows.iter().copied().filter(|&row| !is_lost(row)).collect()
+    }
+
     /// One row's weight.
     pub fn weight(&self, row: u32) -> f64 {
         self.weights.as_ref().map_or(1.0, |weights| weights[row as usize])
@@ -69,6 +89,7 @@ impl Cohort {
         !self.rows.is_empty()
             && self.rows.iter().chain(&self.test_rows).all(usable)
             && self.weights.as_ref().is_none_or(|weights| weights.len() == all)
+            && self.follow_up.as_ref().is_none_or(|follow_up| follow_up.is_sound(all))
             && self.times.as_ref().is_none_or(|times| times.len() == all)
             && self.groups.as_ref().is_none_or(|groups| {
                 groups.len() == all && groups.iter().all(|&group| (group as usize) < all)

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::answers::Answers;
 use crate::cohort::Cohort;
+use crate::concordance::concordance;
 use crate::folds::Fold;
 use crate::levels::Level;
 use crate::tally::{Estimate, Tally};
@@ -110,6 +111,14 @@ impl<'a> Forecasts<'a> {
         let both = |[a, b, c, d]: [f64; 4]| a / (a + c) + b / (b + d);
         let auc = both(tally.cells()) / 2.0;
         Some(tally.bounded(|cells| both(cells) - auc, (0.0, 1.0)))
+    }
+
+    /// Harrell's C, where there is follow-up.
+    pub fn concordance(&self, widening: f64) -> Option<Estimate> {
+        self.cohort
+            .follow_up
+            .as_ref()
+            .and_then(|_| concordance(self.cohort, &self.numbers(), widening))
     }
 
     /// The mean squared error of the numbers as risks.

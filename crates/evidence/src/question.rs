@@ -29,6 +29,11 @@ impl Question {
         counts
     }
 
+    /// The share of events among the rows learned from: with follow-up, the risk by the horizon.
+    pub fn event_share(self, cohort: &Cohort) -> f64 {
+        self.counts(cohort, &cohort.rows, |_| Some(true)).precision().unwrap_or(0.0)
+    }
+
     /// The floors that a learner should try on `rows`, so that one of them holds on unseen rows.
     /// They start with the mildest, and are as many for any rows.
     pub fn training_floors(self, cohort: &Cohort, rows: &[u32]) -> Vec<Floors> {

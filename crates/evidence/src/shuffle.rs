@@ -4,24 +4,32 @@ use serde::{Deserialize, Serialize};
 use crate::cohort::Cohort;
 use crate::options::{MAX_SPLITS, stream};
 
-/// Every row's class after shuffle number `round`. Groups trade their outcomes whole, so that
-/// rows of one subject stay as alike as they were.
-pub fn shuffled_classes(cohort: &Cohort, seed: u64, round: usize) -> Vec<u32> {
+/// The cohort after shuffle number `round`. Groups trade their outcomes whole, so that rows of one
+/// subject stay as alike as they were. A follow-up goes with its outcome.
+pub fn shuffled(cohort: &Cohort, seed: u64, round: usize) -> Cohort {
     let units = cohort.units();
     let mut donors: Vec<&Vec<u32>> = units.iter().collect();
     donors.shuffle(&mut stream(seed, MAX_SPLITS + round));
-    let class = |&row: &u32| cohort.classes[row as usize];
-    let mut classes = cohort.classes.clone();
-    if units.iter().all(|rows| rows.iter().all(|row| class(row) == class(&rows[0]))) {
+    let mut shuffled = cohort.clone();
+    let mut give = |row: u32, donor: u32| {
+        let (row, donor) = (row as usize, donor as usize);
+        shuffled.classes[row] = cohort.classes[donor];
+        if let Some((new, old)) = shuffled.follow_up.as_mut().zip(cohort.follow_up.as_ref()) {
+            (new.times[row], new.fates[row]) = (old.times[donor], old.fates[donor]);
+        }
+    };
+    if units.iter().all(|rows| rows.iter().all(|&row| cohort.class(row) == cohort.class(rows[0]))) {
         for (rows, donor) in units.iter().zip(donors) {
-            rows.iter().for_each(|&row| classes[row as usize] = class(&donor[0]));
+            rows.iter().zip(donor.iter().cycle()).for_each(|(&row, &donor)| give(row, donor));
         }
     } else {
-        for (&row, donor) in units.iter().flatten().zip(donors.into_iter().flatten()) {
-            classes[row as usize] = class(donor);
-        }
+        units
+            .iter()
+            .flatten()
+            .zip(donors.into_iter().flatten())
+            .for_each(|(&row, &donor)| give(row, donor));
     }
-    classes
+    shuffled.as_known_from(&cohort.rows).into_owned()
 }
 
 /// Best training scores when outcomes have nothing to do with the columns.

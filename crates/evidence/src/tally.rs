@@ -221,7 +221,7 @@ pub(crate) fn only<const N: usize>(cell: Option<impl Into<usize>>) -> [f64; N] {
 }
 
 /// Student's quantile for `Z`. Past 10⁵ degrees of freedom it is flat, and the library's is unsure.
-fn student(freedom: f64) -> f64 {
+pub(crate) fn student(freedom: f64) -> f64 {
     StudentsT::new(0.0, 1.0, freedom.clamp(1.0, 1e5)).map_or(Z, |of| of.inverse_cdf(0.975))
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use thumbrule_evidence::{
-    Answers, Cohort, Fold, Refusal, Tally, ValidationOptions, folds, shuffled_classes,
+    Answers, Cohort, Fold, Refusal, Tally, ValidationOptions, folds, shuffled,
 };
 
 fn cohort(rows: u32) -> Cohort {
@@ -61,7 +61,7 @@ fn a_group_is_never_on_both_sides_and_time_runs_forward() {
 #[test]
 fn shuffles_move_a_subjects_outcome_whole() {
     let cohort = visits(200, 5);
-    let classes = shuffled_classes(&cohort, 0, 1);
+    let classes = shuffled(&cohort, 0, 1).classes;
     assert_ne!(classes, cohort.classes);
     assert_eq!(classes.iter().sum::<u32>(), 60);
     assert!(classes.chunks(5).all(|subject| subject.iter().all(|&class| class == subject[0])));

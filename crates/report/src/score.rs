@@ -100,8 +100,12 @@ pub fn grades(of: &ScoreFigures) -> Vec<String> {
         });
         format!("calibration: {events} events for each one forecast{slope}")
     });
+    let concordance = of.concordance.map(|own| {
+        format!("Harrell's C over the whole follow-up {}", with_interval(Some(own), share))
+    });
     let first = Vec::from_iter(auc.into_iter().chain(brier)).join(", ");
-    Some(first).filter(|line| !line.is_empty()).into_iter().chain(calibration).collect()
+    let first = Some(first).filter(|line| !line.is_empty());
+    [first, concordance, calibration].into_iter().flatten().collect()
 }
 
 /// What a result's model is called.

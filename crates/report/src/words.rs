@@ -159,7 +159,7 @@ pub fn by_column(result: &RulesResult) -> &str {
 
 /// What the unseen rows say of a floor or cap, and how many it would take to show it.
 pub fn floor(of: &FloorCheck) -> String {
-    let (limit, reached) = (limit(of.limit), unrounded(of.estimate.score, of.limit.share, 3));
+    let (limit, reached) = (limit(of.limit), reached(of));
     let noun = match of.limit.figure {
         Figure::Sensitivity => "event",
         Figure::Specificity => "non-event",
@@ -264,4 +264,9 @@ pub fn first_few<'a>(names: impl ExactSizeIterator<Item = &'a str>, shown: usize
 /// Whether every item counts once, so that items are counted and points need no mention.
 pub fn is_checklist(rule: &Rule) -> bool {
     rule.clauses().iter().all(|clause| clause.points == Some(1.0))
+}
+
+/// A limit's figure on unseen rows, never rounded onto the limit.
+pub fn reached(of: &FloorCheck) -> String {
+    unrounded(of.estimate.score, of.limit.share, 3)
 }

@@ -16,7 +16,7 @@ pub enum Setting {
     Category, Censored, DateOrder, Decimal, Delimiter, Encoding, Header, Labels, MissingCode,
     Sheet, SkipFooter, SkipRows, Transpose,
 
-    Drop, Group, Keep, Positive, Target, Time, Weight,
+    Competing, Drop, FollowUp, Group, Horizon, Keep, Positive, Target, Time, Weight,
 
     By, Compare, Folds, Repeats, Shuffles, Test,
 

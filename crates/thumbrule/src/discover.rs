@@ -3,8 +3,10 @@
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
+use thumbrule_evidence::Fold;
 use thumbrule_table::{Monitor, Table};
 
+use crate::data::Dataset;
 use crate::error::Result;
 use crate::patterns::{PatternsOptions, PatternsResult, TreeModel, refuse_weights};
 use crate::pool::with_threads;
@@ -61,15 +63,15 @@ pub fn discover(
     refuse_weights(&steps.data)?;
     with_threads(threads, || {
         let study = Study::new(table, test, &options.rules)?;
-        let mut dataset = study.dataset.clone();
+        let (unscaled, folds) = with_outcomes(&study);
+        let mut dataset = unscaled.clone();
         let are_counts = scale_counts(&mut dataset)?;
         let selector = Selector::new(&dataset, &steps, monitor)?;
         let selector = Selector { fallback: FALLBACK_COLUMNS, ..selector };
-        let Selected { result: select, kept, kept_in_folds } =
-            selector.run(&steps, &study.folds)?;
+        let Selected { result: select, kept, kept_in_folds } = selector.run(&steps, &folds)?;
         let settling =
             PatternsOptions { data: steps.data.clone(), validation, ..Default::default() };
-        let (patterns, tree) = TreeModel::described(&study.dataset, &kept, &settling, monitor)?;
+        let (patterns, tree) = TreeModel::described(&unscaled, &kept, &settling, monitor)?;
         // The tree holds counts as they are, so the selection's figure is not its own.
         let scored = select.comparison.as_ref().filter(|_| !are_counts);
         let performance = scored.map(|both| both.after.clone());
@@ -92,6 +94,19 @@ pub fn discover(
         let patterns = PatternsResult { performance, ..patterns };
         Ok(Discovery { select, patterns, rules, shortlist, tree })
     })
+}
+
+/// Selection and patterns take no weights, so they learn from the rows that follow-up did not lose.
+fn with_outcomes(study: &Study) -> (Dataset, Vec<Fold>) {
+    let (all, mut dataset) = (&study.dataset.cohort, study.dataset.clone());
+    dataset.cohort.rows = all.with_outcome(&all.rows);
+    dataset.cohort.test_rows = all.with_outcome(&all.test_rows);
+    let known = |fold: &Fold| Fold {
+        train: all.with_outcome(&fold.train),
+        test: all.with_outcome(&fold.test),
+        ..*fold
+    };
+    (dataset, study.folds.iter().map(known).collect())
 }
 
 fn for_rules(

@@ -1,13 +1,13 @@
 //! Scores a saved or typed rule on a table, without fitting anything.
 
 use serde::{Deserialize, Serialize};
-use thumbrule_evidence::{Answers, ClassScore, Performance, Question, Verdict};
+use thumbrule_evidence::{Answers, ClassScore, Performance, Question, Risks, Verdict};
 use thumbrule_rules::{Floors, Metric};
 use thumbrule_search::{Missing, SearchOptions};
 use thumbrule_table::{Message, Setting, Table, listed, message};
 
 use crate::VERSION;
-use crate::data::{DataOptions, DataSummary, Dataset, Goal, Strata, Stratum};
+use crate::data::{DataOptions, DataSummary, Dataset, FollowUpOptions, Goal, Strata, Stratum};
 use crate::error::{Error, Result};
 use crate::model::{AnswerPattern, RulesModel, absent_labels, typed_rule};
 use crate::pool::with_threads;
@@ -85,12 +85,16 @@ pub struct RuleEvaluation {
     pub event: String,
     /// How many rows are events.
     pub events: usize,
+    /// Their share, by weight: with follow-up, the risk by the horizon.
+    pub event_share: f64,
     /// The rule and its counts.
     pub rule: RuleSummary,
     /// Its figures, with intervals.
     pub performance: Performance,
     /// The same for each level of `options.by`.
     pub by: Vec<Stratum<Performance>>,
+    /// With follow-up, the risks of the flagged and the cleared among the same rows.
+    pub risk: Option<Risks>,
     /// The rows and events of this table for each way to answer its conditions.
     pub patterns: Vec<AnswerPattern>,
     /// Its items, risk table and AUC, if it adds up points.
@@ -137,8 +141,10 @@ pub fn evaluate(
         dataset.notes.extend(rule.notes.iter().cloned());
         outcomes.push(RuleEvaluation {
             positive: step.label.clone(),
-            event: model.classes.describe(&target, asked.event),
+            event: dataset.classes()?.describe(&target, asked.event),
             events: cohort.rows_of(asked.event),
+            event_share: asked.event_share(cohort),
+            risk: Risks::new(cohort, &answers, 1.0),
             rule: rule.summary(asked, performance.coverage),
             performance,
             by: strata.iter().flat_map(|strata| strata.figures(&answers, figures)).collect(),
@@ -191,6 +197,17 @@ fn adopt(model: &RulesModel, options: &mut EvaluateOptions) -> Result<()> {
     if options.omit_missing && !model.omit_missing {
         return refuse("way with blanks", Setting::Missing);
     }
+    let (given, own) = (&mut options.data.follow_up, &model.classes.follow_up);
+    if model.classes.event.is_none() && !given.is_unset() {
+        return refuse("several classes", Setting::FollowUp);
+    }
+    // Another table may name its columns otherwise, or count time in another unit.
+    *given = FollowUpOptions {
+        columns: if given.columns.is_empty() { &own.columns } else { &given.columns }.clone(),
+        horizon: given.horizon.or(own.horizon),
+        competing: if given.competing.is_empty() { &own.competing } else { &given.competing }
+            .clone(),
+    };
     options.data.target.get_or_insert_with(|| model.target.clone());
     if options.floors == Floors::default() {
         options.floors = model.floors;

@@ -45,7 +45,7 @@ pub use thumbrule_search::{Direction, Form, Missing, ScoreOptions, SearchOptions
 pub use thumbrule_table as table;
 pub use thumbrule_table::{Column, Kind, Message, Monitor, Silent, Table};
 
-pub use data::{DataOptions, Inputs};
+pub use data::{DataOptions, FollowUpOptions, Inputs};
 pub use discover::{DiscoverOptions, Discovery, discover};
 pub use error::{Error, Result};
 pub use evaluate::{EvaluateOptions, Evaluation, Subject, evaluate};
@@ -59,8 +59,8 @@ pub use selection::{SelectOptions, SelectResult, SelectionOptions, select};
 /// The parts of results, models and predictions.
 pub mod results {
     pub use thumbrule_evidence::{
-        Calibration, Change, ClassScore, Estimate, Figure, FloorCheck, FloorStatus, Limit,
-        Performance, Shuffled, Skill, SplitScore, Verdict,
+        Calibration, Change, ClassScore, Curve, Estimate, Figure, FloorCheck, FloorStatus, Limit,
+        Performance, Risks, Shuffled, Skill, SplitScore, Verdict,
     };
     pub use thumbrule_patterns::Value;
     pub use thumbrule_rules::{

@@ -116,6 +116,7 @@ impl DataArgs {
             weight: self.weight.clone(),
             missing_codes: reading.missing_codes.clone(),
             censored: reading.censored,
+            ..DataOptions::default()
         };
         Ok(Loaded { source, reading, table, test, data })
     }

@@ -2,6 +2,7 @@
 
 mod cohort;
 mod data;
+mod follow_up;
 mod input;
 mod lists;
 mod objective;
@@ -10,6 +11,7 @@ mod search;
 mod selection;
 
 pub use data::{DataArgs, Loaded, ValidationArgs};
+pub use follow_up::FollowUpArgs;
 pub use input::{InputArgs, file_name, read_table};
 pub use lists::{column_names, possible_names, word};
 pub use objective::ObjectiveArgs;

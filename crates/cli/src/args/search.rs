@@ -3,6 +3,7 @@ use thumbrule::{
     ValidationOptions,
 };
 
+use super::follow_up::FollowUpArgs;
 use super::lists::{column_names, word};
 use super::objective::ObjectiveArgs;
 
@@ -33,6 +34,8 @@ pub struct SearchArgs {
     reference: ReferenceChoice,
     #[command(flatten)]
     objective: ObjectiveArgs,
+    #[command(flatten)]
+    follow_up: FollowUpArgs,
     #[command(flatten)]
     conditions: ConditionArgs,
     #[command(flatten)]
@@ -123,7 +126,7 @@ impl SearchArgs {
             search.own_cuts.entry(column.clone()).or_default().extend(cuts);
         }
         RulesOptions {
-            data,
+            data: DataOptions { follow_up: self.follow_up.options(table), ..data },
             validation,
             search,
             score: None,

@@ -2,7 +2,9 @@ use std::path::PathBuf;
 
 use thumbrule::{EvaluateOptions, Model, Subject, evaluate};
 
-use crate::args::{Blanks, DataArgs, InputArgs, Loaded, ObjectiveArgs, OutputArgs, ValidationArgs};
+use crate::args::{
+    Blanks, DataArgs, FollowUpArgs, InputArgs, Loaded, ObjectiveArgs, OutputArgs, ValidationArgs,
+};
 use crate::failure::{Failure, in_file};
 
 #[derive(Debug, clap::Args)]
@@ -31,6 +33,8 @@ pub struct Args {
     #[command(flatten)]
     objective: ObjectiveArgs,
     #[command(flatten)]
+    follow_up: FollowUpArgs,
+    #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
     input: InputArgs,
@@ -49,12 +53,17 @@ pub fn run(mut args: Args) -> Result<(), Failure> {
         }
         Some(Model::Rules(model)) => {
             args.data.target.get_or_insert_with(|| model.target.clone());
-            (Subject::Model(model), model.inputs.read_options(args.input.options()))
+            let mut reading = model.inputs.read_options(args.input.options());
+            reading.needed.get_or_insert_default().extend(model.classes.follow_up.columns.clone());
+            (Subject::Model(model), reading)
         }
         None => (Subject::Text(args.rule.as_deref().unwrap_or_default()), args.input.options()),
     };
-    reading.needed.iter_mut().for_each(|needed| needed.extend(args.by.clone()));
-    let Loaded { source, table, data, .. } = args.data.load(reading, &no_folds)?;
+    reading.needed.iter_mut().for_each(|needed| {
+        needed.extend(args.by.iter().cloned().chain(args.follow_up.possible_columns()))
+    });
+    let Loaded { source, table, mut data, .. } = args.data.load(reading, &no_folds)?;
+    data.follow_up = args.follow_up.options(&table);
     let omit_missing = args.missing == Blanks::Omit;
     let (metric, floors) = (args.objective.metric, args.objective.floors());
     let options =

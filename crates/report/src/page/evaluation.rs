@@ -9,7 +9,7 @@ use crate::page::rule::calculator::{Rates, calculator};
 use crate::page::rule::score::calibration;
 use crate::page::rule::statement::claim;
 use crate::page::rule::verdicts::{self, GIVEN};
-use crate::page::rule::{charts, people, strata, top};
+use crate::page::rule::{charts, follow_up, people, strata, top};
 use crate::page::rules::events;
 use crate::words::{estimate, score};
 
@@ -17,7 +17,7 @@ pub fn page(result: &Evaluation) -> Page {
     let mut facts = vec![result.data.name.clone(), many(result.rows, "row")];
     let title = match (&result.list, result.outcomes.first()) {
         (None, Some(only)) => {
-            facts.push(events(only.events, result.rows));
+            facts.push(events(only.events, only.event_share));
             format!("A given rule for {}", claim(&result.model, &only.positive))
         }
         _ => format!("Given rules for {}", result.target),
@@ -49,7 +49,7 @@ fn one_event(result: &Evaluation, only: &RuleEvaluation) -> Markup {
     let (model, of) = (&result.model, &only.performance);
     let metric = result.options.metric.unwrap_or_default();
     let [event, other] = [&only.positive, &model.default].map(|label| claim(model, label));
-    let weighted = result.options.data.weight.is_some();
+    let weighted = result.options.data.is_weighted();
     let score = only.score.as_ref().map(|of| (of, "on this table"));
     let rates = Rates { patterns: &only.patterns, score, rows: "rows of this table", weighted };
     let curve = html! { .pair { (charts::decision_curve(of, &[], GIVEN)) @if let Some((of, rows)) = score { (calibration(of, rows)) } } };
@@ -58,6 +58,7 @@ fn one_event(result: &Evaluation, only: &RuleEvaluation) -> Markup {
         (top(model, result.verdict, &verdicts))
         (notes(&result.notes))
         (people::of_rule(of, [&event, &other], GIVEN, weighted))
+        (follow_up::risks(only.risk.as_ref(), &result.options.data.follow_up, GIVEN))
         (strata::of_rule(result.options.by.as_deref().unwrap_or_default(), &only.by))
         (calculator(model, rates))
         @if only.events > 0 {
@@ -88,7 +89,7 @@ fn several_classes(result: &Evaluation, list: &ClassScore) -> Markup {
     html! {
         (top(model, result.verdict, &verdicts))
         (notes(&result.notes))
-        (people::of_classes(list, &model.classes.labels, GIVEN, result.options.data.weight.is_some()))
+        (people::of_classes(list, &model.classes.labels, GIVEN, result.options.data.is_weighted()))
         (strata::of_list(result.options.by.as_deref().unwrap_or_default(), &result.by))
         (calculator(model, Rates { patterns: &[], score: None, rows: "training rows", weighted: false }))
         (section("Each class against the rest", "", &classes))

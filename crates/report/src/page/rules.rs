@@ -10,7 +10,7 @@ use crate::page::rule::calculator::{Rates, calculator};
 use crate::page::rule::score::{calibration, ladder};
 use crate::page::rule::statement::claim;
 use crate::page::rule::verdicts::{self, Rows, TEST, UNSEEN};
-use crate::page::rule::{charts, people, strata, top};
+use crate::page::rule::{charts, follow_up, people, strata, top};
 use crate::score::{noun, risk_rows};
 use crate::words::{by_column, count, estimate, lead, percent, score, signed, signed_estimate};
 
@@ -22,7 +22,7 @@ pub fn page(result: &RulesResult) -> Page {
     let (title, outcome) = match result.outcomes.as_slice() {
         [only] => (
             format!("{article} {} for {}", noun(result), claim(&result.model, &only.positive)),
-            events(only.events, result.rows),
+            events(only.events, only.event_share),
         ),
         all => (format!("Rules for {}", result.target), format!("{} classes", all.len())),
     };
@@ -34,8 +34,8 @@ pub fn page(result: &RulesResult) -> Page {
     }
 }
 
-pub fn events(events: usize, rows: usize) -> String {
-    format!("{} ({})", many(events, "event"), percent(events as f64 / rows as f64))
+pub fn events(events: usize, share: f64) -> String {
+    format!("{} ({})", many(events, "event"), percent(share))
 }
 
 fn unseen(result: &RulesResult) -> Rows {
@@ -55,7 +55,7 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
             (notes(&result.notes))
         };
     }
-    let weighted = result.options.data.weight.is_some();
+    let weighted = result.options.data.is_weighted();
     let (verdict, holds, people) =
         match (only.and_then(|only| only.performance.as_ref()), &result.list) {
             (Some(of), _) => {
@@ -80,6 +80,7 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
         (top(model, verdict, &html! { (holds) (proof) }))
         (notes(&result.notes))
         (people)
+        (follow_up::risks(only.and_then(|only| only.risk.as_ref()), &result.options.data.follow_up, rows))
         @if let Some(only) = only { (strata::of_rule(by_column(result), &only.by)) }
         (strata::of_list(by_column(result), &result.by))
         (calculator(model, Rates { patterns, score, rows: "training rows", weighted }))

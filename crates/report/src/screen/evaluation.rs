@@ -18,15 +18,19 @@ pub fn evaluation(result: &Evaluation) -> String {
     let Some(list) = &result.list else {
         let (outcome, rule) = (&result.outcomes[0], &result.outcomes[0].rule.text);
         let table = outcome.score.iter().map(|score| risk_table(rule, score, "on these rows"));
-        let performance = figures::performance(metric, &outcome.performance, weight);
+        let performance = figures::performance(metric, &outcome.performance, &result.options.data);
         let screen = format!(
             "{title} {}.\n\n{}\n{}{intervals}",
-            figures::event(&outcome.event, outcome.events, result.rows),
+            figures::event(
+                &outcome.event,
+                (outcome.events, result.rows),
+                outcome.risk.as_ref().map(|_| outcome.event_share)
+            ),
             blocks([figures::rule_block(rule)].into_iter().chain(table)),
             fact(
                 "On these rows",
                 performance.into_iter().chain(outcome.score.iter().flat_map(grades))
-            ),
+            ) + &fact("Risk by then", outcome.risk.iter().flat_map(figures::risks)),
         );
         return blocks([screen, figures::by_level(by, metric, &outcome.by)]);
     };

@@ -1,7 +1,7 @@
 //! The pieces that the screens of `rules` and `evaluate` share.
 
-use thumbrule::results::{ClassScore, Counts, Performance, Rule, Stratum, Verdict};
-use thumbrule::{Metric, Predicate, RulesModel};
+use thumbrule::results::{ClassScore, Counts, Performance, Risks, Rule, Stratum, Verdict};
+use thumbrule::{DataOptions, Metric, Predicate, RulesModel};
 
 use super::layout::grid;
 use crate::score::{Line, lines};
@@ -11,8 +11,23 @@ use crate::words::{
 };
 
 /// `disease = "yes" (138 rows, 46%)`
-pub fn event(event: &str, events: usize, rows: usize) -> String {
-    format!("{event} ({}, {})", counted(events, "row"), percent(events as f64 / rows as f64))
+pub fn event(event: &str, (events, rows): (usize, usize), risk: Option<f64>) -> String {
+    match risk {
+        Some(risk) => {
+            format!("{event} ({}, a risk of {})", counted(events, "event"), percent(risk))
+        }
+        None => format!(
+            "{event} ({}, {})",
+            counted(events, "row"),
+            percent(events as f64 / rows as f64)
+        ),
+    }
+}
+
+/// The risks by the horizon.
+pub fn risks(of: &Risks) -> [String; 1] {
+    let [yes, no] = [of.yes, of.no].map(|risk| with_interval(risk, percent));
+    [format!("{yes} where it says yes, {no} where it says no")]
 }
 
 /// A rule with one of its parts on each line.
@@ -51,7 +66,7 @@ pub fn counts(of: &Counts) -> String {
 }
 
 /// The score against the baseline and the floors, the shares and ratios, and the 2 × 2 counts.
-pub fn performance(metric: Metric, of: &Performance, weight: Option<&str>) -> Vec<String> {
+pub fn performance(metric: Metric, of: &Performance, data: &DataOptions) -> Vec<String> {
     let shares = [of.sensitivity, of.specificity, of.precision, of.negative_predictive_value];
     let [sensitivity, specificity, ppv, npv] = shares.map(|of| with_interval(of, share));
     let ratios = [of.lift, of.positive_likelihood_ratio, of.negative_likelihood_ratio];
@@ -67,7 +82,12 @@ pub fn performance(metric: Metric, of: &Performance, weight: Option<&str>) -> Ve
         format!("flags {flagged}, lift {lift}; likelihood ratio {yes} for yes, {no} for no"),
         counts(&of.counts),
     ]);
-    lines.extend(weight.map(|weight| format!("these are sums of the weight {weight}, not rows")));
+    lines.extend(
+        data.weight.iter().map(|weight| format!("these are sums of the weight {weight}, not rows")),
+    );
+    lines.extend(
+        data.follow_up.horizon.map(|_| "these allow for the rows lost before the horizon".into()),
+    );
     lines.extend(coverage(of.coverage));
     lines
 }

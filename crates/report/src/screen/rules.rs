@@ -1,5 +1,5 @@
 use thumbrule::results::{
-    Comparison, Estimate, Outcome, Proof, ProofStatus, RuleSummary, SizeResult,
+    Comparison, Estimate, Figure, Outcome, Proof, ProofStatus, RuleSummary, SizeResult,
 };
 use thumbrule::{Metric, RulesResult};
 
@@ -15,7 +15,10 @@ const RECURRING: usize = 4;
 /// The screen of `rules`: the answer first, then the evidence.
 pub fn rules(result: &RulesResult) -> String {
     let (event, parts) = match result.outcomes.as_slice() {
-        [only] => (figures::event(&only.event, only.events, result.rows), one_event(result, only)),
+        [only] => {
+            let risk = result.options.data.follow_up.horizon.map(|_| only.event_share);
+            (figures::event(&only.event, (only.events, result.rows), risk), one_event(result, only))
+        }
         all => (format!("{} ({} classes)", result.target, all.len()), several_classes(result)),
     };
     let (rows, columns) = (counted(result.rows, "row"), counted(result.data.columns, "column"));
@@ -35,9 +38,10 @@ fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
         );
         return vec![why, fact("Baseline", [baseline]) + &search];
     };
-    let weight = result.options.data.weight.as_deref();
     let evidence = match &outcome.performance {
-        Some(unseen) => fact(unseen_label(result), figures::performance(metric, unseen, weight)),
+        Some(unseen) => {
+            fact(unseen_label(result), figures::performance(metric, unseen, &result.options.data))
+        }
         None => fact("In training", in_training(metric, rule, &baseline)),
     };
     let compared = outcome
@@ -47,6 +51,7 @@ fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
     let facts = [
         evidence,
         fact("", outcome.score.iter().flat_map(grades)),
+        fact("Risk by then", outcome.risk.iter().flat_map(figures::risks)),
         fact("Simplicity", price(result, outcome)),
         compared.collect(),
         fact("Shuffled", shuffled(metric, outcome)),
@@ -210,6 +215,7 @@ fn sizes(result: &RulesResult, outcome: &Outcome) -> String {
         cells.extend(
             (result.folds > 0).then(|| figure(best.and(list.held_out).map(|unseen| unseen.score))),
         );
+        cells.extend(list.floors.iter().map(|of| best.map_or("-".into(), |_| words::reached(of))));
         cells.extend(omits.then(|| best.map_or("-".into(), |rule| percent(rule.coverage))));
         cells.push(
             best.map_or("none in which every condition counts".into(), |rule| {
@@ -220,6 +226,13 @@ fn sizes(result: &RulesResult, outcome: &Outcome) -> String {
     };
     let mut header = vec!["Conditions", "Training"];
     header.extend((result.folds > 0).then_some("Unseen"));
+    let floors = outcome.sizes.first().into_iter().flat_map(|list| &list.floors);
+    header.extend(floors.map(|of| match of.limit.figure {
+        Figure::Sensitivity => "Its sensitivity",
+        Figure::Specificity => "Its specificity",
+        Figure::Precision => "Its PPV",
+        Figure::Flagged => "It flags",
+    }));
     header.extend(omits.then_some("Coverage"));
     header.push("Best rule");
     grid(&header, outcome.sizes.iter().map(line))

@@ -7,50 +7,14 @@ use thumbrule_table::{
 };
 
 use super::conform::find_label;
+use super::event::{NO_AND_YES, evident_event};
+use super::horizon::FollowUpOptions;
 use crate::error::{Error, Result};
 
 /// A target of more distinct integers than this is a number.
 const MAX_INTEGER_CLASSES: usize = 20;
 /// The most classes that a target of labels may have.
 const MAX_CLASSES: usize = 100;
-/// Pairs of labels whose second is the event.
-const NO_AND_YES: [[&str; 2]; 8] = [
-    ["0", "1"],
-    ["-1", "1"],
-    ["no", "yes"],
-    ["n", "y"],
-    ["false", "true"],
-    ["f", "t"],
-    ["negative", "positive"],
-    ["neg", "pos"],
-];
-
-/// Labels that plainly mean that all is well, so that the other one is the event.
-const WELL: [&str; 20] = [
-    "alive",
-    "living",
-    "survived",
-    "survivor",
-    "healthy",
-    "well",
-    "normal",
-    "control",
-    "controls",
-    "ctrl",
-    "good",
-    "benign",
-    "absent",
-    "none",
-    "ok",
-    "paid",
-    "fullypaid",
-    "repaid",
-    "legitimate",
-    "censored",
-];
-/// What turns a label into its opposite, before it or after.
-const NEGATIONS: [&str; 6] = ["not", "non", "no", "un", "without", "free"];
-
 /// The classes of a target, and how a cell is put in one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Classes {
@@ -62,6 +26,9 @@ pub struct Classes {
     /// The labels that make up the event, where they are several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     members: Vec<String>,
+    /// Where the target is a status, by what time the event counts.
+    #[serde(default, skip_serializing_if = "FollowUpOptions::is_unset")]
+    pub follow_up: FollowUpOptions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,7 +85,7 @@ impl Classes {
         };
         if let Some(event) = find_label(&labels, positive) {
             return Ok(match labels.len() {
-                2 => Self { labels, event: Some(event), by: Sorting::Label, members: Vec::new() },
+                2 => Self::new(labels, Some(event), Sorting::Label),
                 1 if column.blanks() > 0 => {
                     Self { by: Sorting::Flag, ..Self::against_rest(&labels[0]) }
                 }
@@ -128,20 +95,71 @@ impl Classes {
         if let Some(members) = several_labels(&labels, positive) {
             let event = members.join(" or ");
             let labels = vec![format!("neither {}", members.join(" nor ")), event];
-            return Ok(Self { labels, event: Some(1), by: Sorting::Event, members });
+            return Ok(Self { members, ..Self::new(labels, Some(1), Sorting::Event) });
         }
         match condition(positive.trim().strip_prefix(name).unwrap_or(positive)) {
             Some(test) => {
                 let labels = vec![test.clone().negated().to_string(), test.to_string()];
-                Ok(Self { labels, event: Some(1), by: Sorting::Condition, members: Vec::new() })
+                Ok(Self::new(labels, Some(1), Sorting::Condition))
             }
             None => fail(message!("has no label {positive:?}; it holds {}", listed(&labels))),
         }
     }
 
+    /// The classes of a status. Its event is never guessed from how rare it is: `2` is usually
+    /// death beside `1`, and the labels that are not the event mean censoring.
+    pub(crate) fn of_status(
+        column: &Column,
+        positive: Option<&str>,
+        follow_up: &FollowUpOptions,
+    ) -> Result<Self> {
+        let (name, mut labels) = (column.name(), occurring_labels(column).0);
+        let fail = |problem: Message| Err(Error::Data(message!("the target {name:?} {}", problem)));
+        let mut competing = Vec::new();
+        for label in &follow_up.competing {
+            let own = find_label(&labels, label).map(|at| vec![labels[at].clone()]);
+            let Some(own) = own.or_else(|| several_labels(&labels, label)) else {
+                return fail(message!(
+                    "has no label {label:?} to compete; it holds {}",
+                    listed(&labels)
+                ));
+            };
+            competing.extend(own);
+        }
+        let all = listed(&labels);
+        labels.retain(|label| !competing.contains(label));
+        let are_numbers = labels.iter().all(|label| label.parse::<f64>().is_ok());
+        // In a column of this name, some write 1 for an event and some for its absence.
+        let is_ambiguous = ["cens", "cnsr"].iter().any(|part| name.to_lowercase().contains(part));
+        let evident = match labels.len() {
+            _ if is_ambiguous => None,
+            1 => (labels[0] != "0").then_some(0),
+            2 => evident_event(&labels).or(are_numbers.then_some(1)),
+            _ => None,
+        };
+        let Some(positive) = positive.or(evident.map(|event| labels[event].as_str())) else {
+            return fail(message!(
+                "holds {all}; name the event with {}, and any outcome that rules it out with {}",
+                Setting::Positive,
+                Setting::Competing
+            ));
+        };
+        let classes = Self::learn(column, Some(positive))?;
+        let events =
+            classes.members.iter().chain(classes.event.map(|event| &classes.labels[event]));
+        if let Some(label) = events.clone().find(|label| competing.contains(label)) {
+            return fail(message!("cannot have {label:?} as the event and as a competing outcome"));
+        }
+        Ok(Self { follow_up: FollowUpOptions { competing, ..follow_up.clone() }, ..classes })
+    }
+
+    fn new(labels: Vec<String>, event: Option<usize>, by: Sorting) -> Self {
+        Self { labels, event, by, members: Vec::new(), follow_up: FollowUpOptions::default() }
+    }
+
     fn against_rest(label: &str) -> Self {
         let labels = vec![format!("not {label}"), label.to_owned()];
-        Self { labels, event: Some(1), by: Sorting::Event, members: Vec::new() }
+        Self::new(labels, Some(1), Sorting::Event)
     }
 
     fn with_evident_event(mut labels: Vec<String>, rows: &[usize]) -> Self {
@@ -153,27 +171,14 @@ impl Classes {
                 _ => None,
             }),
             2 => {
-                let evident =
-                    NO_AND_YES.iter().find_map(|pair| places(pair)[0].and(places(pair)[1]));
-                let event =
-                    evident.or_else(|| opposed(&labels)).unwrap_or(usize::from(rows[1] <= rows[0]));
-                return Self {
-                    labels,
-                    event: Some(event),
-                    by: Sorting::Label,
-                    members: Vec::new(),
-                };
+                let event = evident_event(&labels).unwrap_or(usize::from(rows[1] <= rows[0]));
+                return Self::new(labels, Some(event), Sorting::Label);
             }
             _ => None,
         };
         // A lone "no" or "yes" implies its partner, so that a rule can be scored on it.
         labels.extend(event.map(|(_, partner)| partner.to_owned()));
-        Self {
-            labels,
-            event: event.map(|(event, _)| event),
-            by: Sorting::Label,
-            members: Vec::new(),
-        }
+        Self::new(labels, event.map(|(event, _)| event), Sorting::Label)
     }
 
     /// These classes and, where each label is a class, any new ones that `column` has.
@@ -201,19 +206,24 @@ impl Classes {
 
     /// A class as a statement about the column `target`: `disease = "yes"` or `quality > 7`.
     pub fn describe(&self, target: &str, class: usize) -> String {
-        match self.by {
+        let label = match self.by {
             Sorting::Condition => format!("{target} {}", self.labels[class]),
             Sorting::Event if class == 1 && !self.members.is_empty() => {
                 format!("{target} {}", Test::In(self.members.clone()))
             }
             _ => format!("{target} {}", Test::Is(self.labels[class].clone())),
-        }
+        };
+        self.follow_up.describe().map_or(label.clone(), |horizon| format!("{label} {horizon}"))
     }
 
     /// Whether the labels and the event fit together, as a saved file's may not.
     pub(crate) fn is_sound(&self) -> bool {
         match (self.event, self.by) {
-            (None, by) => by == Sorting::Label && (1..=MAX_CLASSES).contains(&self.labels.len()),
+            (None, by) => {
+                by == Sorting::Label
+                    && self.follow_up.is_unset()
+                    && (1..=MAX_CLASSES).contains(&self.labels.len())
+            }
             (Some(event), _) if event > 1 || self.labels.len() != 2 => false,
             (Some(_), Sorting::Label) => true,
             (Some(event), Sorting::Event | Sorting::Flag) => event == 1,
@@ -252,26 +262,6 @@ impl Classes {
         };
         cells.codes().iter().map(class).collect()
     }
-}
-
-/// The event of two labels, where the other negates it, starts with 0 beside its 1, or means well.
-fn opposed(labels: &[String]) -> Option<usize> {
-    let plain = |label: &str| label.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    let code = |label: &str| {
-        label.trim().split(|c: char| !c.is_ascii_digit() && c != '.').next().map(str::to_owned)
-    };
-    let signs: [&dyn Fn(&str, &str) -> bool; 3] = [
-        &|event, other| code(event).as_deref() == Some("1") && code(other).as_deref() == Some("0"),
-        &|event, other| {
-            WELL.contains(&plain(other).as_str()) && !WELL.contains(&plain(event).as_str())
-        },
-        &|event, other| {
-            let (event, other) = (plain(event), plain(other));
-            let rest = other.strip_suffix(&event).or(other.strip_prefix(&event));
-            rest.is_some_and(|rest| NEGATIONS.contains(&rest))
-        },
-    ];
-    signs.iter().find_map(|sign| (0..2).find(|&event| sign(&labels[event], &labels[1 - event])))
 }
 
 /// The labels that `text` lists with commas between, if it lists several. They may hold commas too.

@@ -43,6 +43,7 @@ pub(super) fn read(
         weights,
         groups: column(&roles.group).map(|column| column.labels().codes().to_vec()),
         times: times.map(|times| ranks(&times)),
+        follow_up: None,
     };
     leave_out(
         &mut cohort,

@@ -160,7 +160,7 @@ pub(crate) fn numbers(column: &Column, role: Setting) -> Result<Vec<f64>> {
         _ => Err(Error::Data(message!(
             "{} needs numbers{}, and {} holds labels such as {}",
             role,
-            if role == Setting::Time { " or dates" } else { "" },
+            if matches!(role, Setting::Time | Setting::FollowUp) { " or dates" } else { "" },
             quoted(column.name()),
             listed(column.labels().levels()),
         ))),

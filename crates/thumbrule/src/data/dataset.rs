@@ -31,7 +31,7 @@ pub struct DataSummary {
     pub columns: usize,
     /// The share of the predictors' cells that are blank.
     pub blank_share: f64,
-    /// Identifiers, dates and free text that were left out unasked.
+    /// Identifiers, follow-up, dates and free text that were left out unasked.
     pub left_out: Vec<String>,
     /// The column whose rows stay together.
     pub group: Option<String>,
@@ -70,6 +70,7 @@ impl Dataset {
         if table.rows() == 0 {
             return Err(Error::Data("the table has no rows".into()));
         }
+        options.follow_up.check()?;
         let mut notes = Vec::new();
         let mut roles = Roles::assign(table, options, goal, &mut notes)?;
         let own_rows = table.rows();
@@ -85,17 +86,34 @@ impl Dataset {
         let mut target = roles.read_target(table, options, goal)?;
         if let Target::Classes(classes) = &target {
             notes.extend(classes.note_on_blanks());
+            if !matches!(goal, Goal::Score(_)) {
+                notes.extend(roles.leave_out_later(table, classes, options)?);
+            }
         }
+        let own_table = table;
         let table = match test {
             Some(test) => with_test_rows(table, test, &roles, &mut target)?,
             None => table.clone(),
         };
-        let table = without_codes(&table, &options.missing_codes, |name| !roles.is_special(name))?;
+        let is_measured =
+            |name: &str| !roles.is_special(name) || roles.follow_up.iter().any(|own| own == name);
+        let table = without_codes(&table, &options.missing_codes, is_measured)?;
         let position = |name: &String| table.position(name);
         let mut predictors =
             roles.predictors.iter().map(position).collect::<Result<Vec<_>, _>>()?;
-        let in_use: Vec<&Column> = roles.in_use().filter_map(|name| table.get(name)).collect();
+        let mut in_use: Vec<&Column> = roles.in_use().filter_map(|name| table.get(name)).collect();
         let mut cohort = cohort::read(&table, own_rows, &roles, &target, &mut notes)?;
+        if let (Target::Classes(Classes { event: Some(event), follow_up, .. }), Some(name)) =
+            (&target, &roles.target)
+            && !follow_up.is_unset()
+        {
+            in_use.push(table.column(name)?);
+            notes.extend(follow_up.apply(
+                &mut cohort,
+                (own_table, &table),
+                (table.column(name)?, *event),
+            )?);
+        }
         let prints = fingerprint::of_rows(&table, &predictors, &in_use, &cohort);
         if !matches!(target, Target::None) && !predictors.is_empty() {
             let copies =
@@ -252,6 +270,7 @@ fn appended(table: &Table, test: &Table, roles: &Roles) -> Result<Table> {
         .iter()
         .chain(&roles.target)
         .chain(&roles.weight)
+        .chain(&roles.follow_up)
         .map(String::as_str)
         .collect();
     let blank = Column::number("", vec![f64::NAN; test.rows()]);
@@ -277,6 +296,15 @@ fn appended(table: &Table, test: &Table, roles: &Roles) -> Result<Table> {
 
 pub(crate) fn check_classes(target: &Target, cohort: &Cohort, options: &DataOptions) -> Result<()> {
     let Target::Classes(classes) = target else { return Ok(()) };
+    if let Some(follow_up) =
+        cohort.follow_up.as_ref().filter(|of| !cohort.rows.iter().any(|&row| of.is_event(row)))
+    {
+        let horizon = follow_up.horizon;
+        return Err(Error::Data(message!(
+            "no row has the event by the horizon of {horizon}; choose a later {}",
+            Setting::Horizon
+        )));
+    }
     let first = cohort.classes[cohort.rows[0] as usize];
     if cohort.rows.iter().any(|&row| cohort.classes[row as usize] != first) {
         return Ok(());

@@ -157,7 +157,7 @@ fn classify(name: &str) -> Name {
 }
 
 /// The lower-case words of `patient_id`, `Patient ID` or `patientId`.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::with_capacity(name.len());
     let mut after_lower = false;
     for c in name.chars() {

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use thumbrule_read::Censored;
 
 use super::classes::Classes;
+use super::horizon::FollowUpOptions;
 
 /// The roles that the user gives to columns.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +25,9 @@ pub struct DataOptions {
     pub time: Option<String>,
     /// The column of row weights.
     pub weight: Option<String>,
+    /// The follow-up, where the target is a status.
+    #[serde(skip_serializing_if = "FollowUpOptions::is_unset")]
+    pub follow_up: FollowUpOptions,
     /// Values that mean a blank: `-999` in any predictor and the target, or `age=-999` in one.
     pub missing_codes: Vec<String>,
     /// What cells such as `<0.01` were read as, so that a saved model reads them alike.
@@ -34,6 +38,11 @@ impl DataOptions {
     /// The defaults, for predicting the column `target`.
     pub fn for_target(target: impl Into<String>) -> Self {
         Self { target: Some(target.into()), ..Self::default() }
+    }
+
+    /// Whether counts are sums of weights, the user's or those that account for censoring.
+    pub fn is_weighted(&self) -> bool {
+        self.weight.is_some() || !self.follow_up.is_unset()
     }
 }
 

@@ -1,11 +1,15 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use thumbrule_table::{Column, Kind, Message, Setting, Table, advice, listed, message};
+use thumbrule_table::{
+    Categories, Column, Kind, Message, Setting, Table, advice, format_number, listed, message,
+};
 
 use super::classes::{Classes, holds_classes};
 use super::conform::numbers;
+use super::horizon::suggested;
 use super::identifiers::{Identifier, identifier};
+use super::later;
 use super::options::{DataOptions, Goal, Target};
 use super::subjects::stay_together;
 use crate::error::{Error, Result};
@@ -17,6 +21,7 @@ pub(super) struct Roles {
     pub group: Option<String>,
     pub time: Option<String>,
     pub weight: Option<String>,
+    pub follow_up: Vec<String>,
     pub predictors: Vec<String>,
     pub left_out: Vec<String>,
 }
@@ -62,6 +67,7 @@ impl Roles {
             group: options.group.clone().filter(|name| !name.eq_ignore_ascii_case("none")),
             time: options.time.clone(),
             weight: options.weight.clone(),
+            follow_up: options.follow_up.columns.clone(),
             ..Self::default()
         };
         for name in roles.special().chain(&options.drop).chain(&options.keep) {
@@ -71,7 +77,7 @@ impl Roles {
         let second_role = roles.special().chain(&options.drop).filter(is_target).nth(1);
         match second_role {
             Some(name) => Err(Error::Options(message!(
-                "{name:?} is the target, so it cannot be dropped or be the group, time or weight"
+                "{name:?} is the target, so it cannot be dropped or have another role"
             ))),
             None => Ok(roles),
         }
@@ -92,13 +98,68 @@ impl Roles {
         }
     }
 
+    /// Leaves out the target's follow-up time, and other outcomes that have times of their own.
+    pub fn leave_out_later(
+        &mut self,
+        table: &Table,
+        classes: &Classes,
+        options: &DataOptions,
+    ) -> Result<Option<Message>> {
+        let target = self.target.clone().unwrap_or_default();
+        let codes = classes.encode(table.column(&target)?)?;
+        // Among several classes, the last is the likeliest to be death.
+        let event = classes.event.unwrap_or(classes.labels.len() - 1) as u32;
+        let events = Vec::from_iter(
+            codes.iter().map(|&code| (code != Categories::BLANK).then_some(code == event)),
+        );
+        let mut later = later::find(table, &target, &events, &self.follow_up);
+        later.times.retain(|of| !options.keep.iter().any(|kept| kept == of.name()));
+        if let Some(time) =
+            later.times.iter().map(|of| of.name()).find(|&name| Some(name) == self.time.as_deref())
+        {
+            return Err(Error::Options(message!(
+                "{time:?} is how long each row was followed, and {} needs the order in which rows came; \
+                 give it as {} with {}, or say {} if it is a calendar",
+                Setting::Time,
+                Setting::FollowUp.to(time),
+                Setting::Horizon,
+                Setting::Keep.to(time)
+            )));
+        }
+        let names = later.times.iter().chain(&later.outcomes).map(|of| of.name().to_owned());
+        let names = Vec::from_iter(
+            names.filter(|name| self.predictors.contains(name) && !options.keep.contains(name)),
+        );
+        self.predictors.retain(|name| !names.contains(name));
+        self.left_out.extend(names.iter().cloned());
+        self.check_predictors()?;
+        let mut remedy = advice!(" {} uses one all the same.", Setting::Keep.to_bare("COL"));
+        if let Some(own) = later.times.first().filter(|_| self.follow_up.is_empty()) {
+            let horizon = Setting::Horizon
+                .to_bare(format_number(suggested(&numbers(own, Setting::FollowUp)?)));
+            let follow_up = Setting::FollowUp.to(own.name());
+            remedy = message!(
+                " Rows that were followed briefly count as having no event{}.{}",
+                advice!(": to allow for that, run with {} {}", follow_up, horizon),
+                remedy
+            );
+        }
+        Ok((!names.is_empty()).then(|| {
+            message!(
+                "Left out as follow-up, which is not known at the start: {}.{}",
+                listed(&names),
+                remedy
+            )
+        }))
+    }
+
     fn check_predictors(&self) -> Result<()> {
         let problem = "no column of numbers or categories is left to learn from";
         match self.left_out.as_slice() {
             _ if !self.predictors.is_empty() => Ok(()),
             [] => Err(Error::Data(problem.into())),
             names => Err(Error::Data(message!(
-                "{problem}: {} look like identifiers, dates or free text; see {} and {}",
+                "{problem}: {} look like identifiers, follow-up, dates or free text; see {} and {}",
                 listed(names),
                 Setting::Keep,
                 Setting::Category
@@ -107,17 +168,17 @@ impl Roles {
     }
 
     fn special(&self) -> impl Iterator<Item = &String> {
-        [&self.target, &self.group, &self.time, &self.weight].into_iter().flatten()
+        self.target.iter().chain(self.in_use())
     }
 
-    /// Whether the column is the target, group, time or weight.
+    /// Whether the column is the target, group, time, weight or follow-up.
     pub fn is_special(&self, name: &str) -> bool {
         self.special().any(|special| special == name)
     }
 
     /// The columns beside the predictors and the target that shape the result.
     pub fn in_use(&self) -> impl Iterator<Item = &String> {
-        [&self.group, &self.time, &self.weight].into_iter().flatten()
+        [&self.group, &self.time, &self.weight].into_iter().flatten().chain(&self.follow_up)
     }
 
     pub fn read_target(&self, table: &Table, options: &DataOptions, goal: Goal) -> Result<Target> {
@@ -128,7 +189,14 @@ impl Roles {
             (None, _) => {
                 Err(Error::Options(message!("name the column to predict with {}", Setting::Target)))
             }
-            (Some(_), Goal::Score(Some(classes))) => Ok(Target::Classes(classes.clone())),
+            (Some(_), Goal::Score(Some(classes))) => {
+                let mut classes = classes.clone();
+                classes.follow_up = options.follow_up.clone();
+                Ok(Target::Classes(classes))
+            }
+            (Some(column), _) if !self.follow_up.is_empty() => {
+                Classes::of_status(column, positive, &options.follow_up).map(Target::Classes)
+            }
             (Some(column), Goal::Any)
                 if positive.is_none()
                     && column.kind() == Kind::Number

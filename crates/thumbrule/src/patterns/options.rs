@@ -27,6 +27,12 @@ pub(crate) fn prepare(
     options: &DataOptions,
 ) -> Result<Dataset> {
     refuse_weights(options)?;
+    if !options.follow_up.is_unset() {
+        return Err(Error::Options(message!(
+            "patterns and selection take no {}",
+            Setting::FollowUp
+        )));
+    }
     let dataset = Dataset::prepare(table, test, options, Goal::Any)?;
     if let Target::Numbers(values) = &dataset.target {
         check_finite(values)?;

@@ -1,8 +1,10 @@
 //! One search: everything that is learned for one class from some rows.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use thumbrule_evidence::Cohort;
 use thumbrule_rules::{Counts, Derived, Floors, Metric, Predicate};
 use thumbrule_search::{
     Found, Plan, Problem, ScoredRule, Search, SearchOptions, Shard, SizeRules, best_derived,
@@ -90,6 +92,8 @@ pub(super) struct Lesson<'a> {
     pub split: Split,
     pub class: usize,
     pub rows: &'a [u32],
+    /// As it is known from `rows` alone.
+    pub cohort: Cow<'a, Cohort>,
     pub columns: Vec<usize>,
     pub events: Vec<bool>,
     /// Whether folds are there to choose a margin for the floors.
@@ -138,7 +142,7 @@ impl Lesson<'_> {
         if !self.is_validated {
             return Ok(vec![asked.floors]);
         }
-        let mut margins = asked.training_floors(&self.dataset.cohort, self.rows);
+        let mut margins = asked.training_floors(&self.cohort, self.rows);
         if asked.metric == Metric::Precision && asked.floors.min_sensitivity.is_none() {
             for floors in &mut margins {
                 let least = |most: f64| (LEAST_YIELD * most * 1e3).floor() / 1e3;
@@ -225,7 +229,7 @@ impl Lesson<'_> {
 
     pub fn problem(&self) -> Problem<'_> {
         let Self { dataset, rows, columns, events, .. } = self;
-        let weights = dataset.cohort.weights.as_deref();
+        let weights = self.cohort.weights.as_deref();
         Problem { table: &dataset.table, columns, rows, events, weights }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use thumbrule_evidence::{
-    Candidate, Cohort, Contest, Fold, Offer, Place, Question, Shuffled, Unseen, Verdict,
+    Candidate, Cohort, Contest, Fold, Offer, Place, Question, Risks, Shuffled, Unseen, Verdict,
 };
 use thumbrule_search::{ScoredRule, SizeRules};
 
@@ -132,6 +132,8 @@ impl<'a> ClassFits<'a> {
             events: self.cohort.rows_of(fit.class),
             baseline,
             baseline_flagged,
+            event_share: asked.event_share(cohort),
+            risk: unseen.as_ref().and_then(|of| Risks::new(cohort, &of.answers, of.widening)),
             baseline_says_yes: baseline_flagged == 1.0,
             by: by.unwrap_or_default(),
             proven,
@@ -159,13 +161,14 @@ impl<'a> ClassFits<'a> {
             RuleSummary::new(self.fit.predicate(of), of.score, of.counts, of.coverage)
         };
         let place = Place { margin: self.fit.margin, step: list.size - 1 };
-        let splits = self.contest.splits_at(place);
+        let (splits, unseen) = (self.contest.splits_at(place), self.contest.held_out_at(place));
         let gaps = splits.iter().map(|of| ((of.training - of.held_out) / of.training).abs());
         let gaps: Vec<f64> = gaps.filter(|gap| gap.is_finite()).collect();
         SizeResult {
             size: list.size,
             proven: list.proven,
-            held_out: self.contest.held_out_at(place).map(|unseen| unseen.score),
+            held_out: unseen.as_ref().map(|of| of.score),
+            floors: unseen.map(|of| of.floors).unwrap_or_default(),
             stability: (!gaps.is_empty()).then(|| gaps.iter().sum::<f64>() / gaps.len() as f64),
             splits,
             rules: list.rules.iter().map(summary).collect(),

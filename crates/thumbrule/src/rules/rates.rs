@@ -41,7 +41,7 @@ pub(super) fn answer_patterns(
     let mut patterns: Vec<AnswerPattern> = (0..1 << size).map(pattern).collect();
     let (mut by_pattern, mut by_answer) = (vec![[0.0; 2]; patterns.len()], [[0.0; 2]; 2]);
 
-    for row in rows {
+    for row in rows.filter(|&row| cohort.weight(row) > 0.0) {
         let met = found.met().iter().rev();
         let bits = met.fold(0, |bits, met| 2 * bits + usize::from(met[row as usize]));
         let is_event = cohort.class(row) == event;

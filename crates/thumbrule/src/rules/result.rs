@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 use thumbrule_evidence::{
-    Change, ClassScore, Estimate, Performance, Shuffled, SplitScore, Verdict,
+    Change, ClassScore, Estimate, FloorCheck, Performance, Risks, Shuffled, SplitScore, Verdict,
 };
 use thumbrule_rules::{Counts, Floors, Predicate};
 use thumbrule_table::Message;
@@ -56,6 +56,8 @@ pub struct Outcome {
     pub event: String,
     /// How many of the rows learned from are events.
     pub events: usize,
+    /// Their share, by weight: with follow-up, the risk by the horizon.
+    pub event_share: f64,
     /// The best score on those rows of flagging at random within the floors: without any, the
     /// better of "always yes" and "always no".
     pub baseline: f64,
@@ -78,6 +80,8 @@ pub struct Outcome {
     pub performance: Option<Performance>,
     /// The same for each level of `options.by`, or each period of the folds' time.
     pub by: Vec<Stratum<Performance>>,
+    /// With follow-up, the risks of the flagged and the cleared among the same rows.
+    pub risk: Option<Risks>,
     /// What that amounts to.
     pub verdict: Verdict,
     /// The best that the training rows, which flatter, allow to be said of the rule.
@@ -145,6 +149,8 @@ pub struct SizeResult {
     pub proven: bool,
     /// The score of each fold's best rule of this size, pooled over the folds.
     pub held_out: Option<Estimate>,
+    /// What those rules made of each floor and cap.
+    pub floors: Vec<FloorCheck>,
     /// The mean over the folds of |training − held-out| / |training|. Lower is steadier.
     pub stability: Option<f64>,
     /// The scores in each fold of each repeat.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use thumbrule_evidence::{Fold, folds, shuffled_classes};
+use thumbrule_evidence::{Cohort, Fold, folds, shuffled};
 use thumbrule_rules::Derived;
 use thumbrule_search::{Missing, ScoreOptions, Shard};
 use thumbrule_table::{Monitor, Setting, Table, message};
@@ -148,7 +148,10 @@ impl Study {
         mut self,
         mut shortlist: impl FnMut(Split, &[u32], &[u32]) -> Result<BTreeSet<usize>>,
     ) -> Result<Self> {
-        let pick = |split| Ok((split, shortlist(split, self.rows(split), &self.classes(split))?));
+        let pick = |split| {
+            let cohort = self.cohort(split);
+            Ok((split, shortlist(split, &cohort.with_outcome(self.rows(split)), &cohort.classes)?))
+        };
         self.shortlists = self.splits().map(pick).collect::<Result<_>>()?;
         Ok(self)
     }
@@ -244,11 +247,11 @@ impl Study {
         }
     }
 
-    fn classes(&self, split: Split) -> Cow<'_, [u32]> {
+    fn cohort(&self, split: Split) -> Cow<'_, Cohort> {
         let (cohort, seed) = (&self.dataset.cohort, self.background.options.validation.seed);
         match split {
-            Split::Shuffle(round @ 1..) => shuffled_classes(cohort, seed, round).into(),
-            _ => cohort.classes.as_slice().into(),
+            Split::Shuffle(round @ 1..) => Cow::Owned(shuffled(cohort, seed, round)),
+            _ => cohort.as_known_from(self.rows(split)),
         }
     }
 
@@ -261,7 +264,8 @@ impl Study {
                 |at: usize| required.iter().any(|name| name == dataset.table.columns()[at].name());
             columns.retain(|at| shortlist.contains(at) || is_required(*at));
         }
-        let events = self.classes(split).iter().map(|&of| of as usize == class).collect();
+        let cohort = self.cohort(split);
+        let events = cohort.classes.iter().map(|&of| of as usize == class).collect();
         let is_validated = !self.folds.is_empty() && !matches!(split, Split::Shuffle(_));
         Lesson {
             dataset,
@@ -269,6 +273,7 @@ impl Study {
             split,
             class,
             rows: self.rows(split),
+            cohort,
             columns,
             events,
             is_validated,

@@ -3,6 +3,7 @@
 pub mod alternatives;
 pub mod calculator;
 pub mod charts;
+pub mod follow_up;
 pub mod people;
 pub mod score;
 pub mod statement;

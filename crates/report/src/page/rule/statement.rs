@@ -10,8 +10,10 @@ use crate::words::{is_checklist, requirement};
 /// A label as a statement about the target: `disease = yes` or `quality > 7`.
 pub fn claim(model: &RulesModel, label: &str) -> String {
     let described = model.classes.describe(&model.target, model.class_of(label).unwrap_or(0));
-    let quoted = Test::Is(label.into()).to_string();
-    described.strip_suffix(&quoted).map_or(described.clone(), |target| format!("{target}= {label}"))
+    let quoted = format!("{} {}", model.target, Test::Is(label.into()));
+    described
+        .strip_prefix(&quoted)
+        .map_or(described.clone(), |rest| format!("{} = {label}{rest}", model.target))
 }
 
 /// What the page calls the condition at `place`.

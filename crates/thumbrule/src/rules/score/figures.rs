@@ -163,6 +163,7 @@ pub(crate) fn of_given(
     let risks = model.map(|_| Forecasts::of_rows((cohort, event), &cohort.rows, risk));
     Ok(Some(ScoreFigures {
         auc: table.unseen.auc(1.0),
+        concordance: table.unseen.concordance(1.0),
         tiers: rule_in.map_or(Vec::new(), |rule_in| table.starting_at(&[0.0, *threshold, rule_in])),
         ..figures(&rule.rule, bands, risks, 1.0)
     }))
@@ -184,6 +185,7 @@ fn figures(
         tiers: Vec::new(),
         rule_in_floor: None,
         auc: risks.as_ref().and_then(|risks| risks.auc(widening)),
+        concordance: risks.as_ref().and_then(|risks| risks.concordance(widening)),
         brier: risks.as_ref().map(|risks| risks.brier(widening)),
         brier_baseline: rate.map(|rate| rate.score * (1.0 - rate.score)),
         calibration: risks.as_ref().map(Forecasts::calibration),

@@ -57,7 +57,7 @@ impl Lesson<'_> {
             let best = cards.iter().filter_map(|card| asked.threshold(&card.levels));
             Ok(best.filter_map(|(_, counts)| counts.sensitivity()).reduce(f64::max))
         })?;
-        let everyone = asked.counts(&self.dataset.cohort, self.rows, |_| Some(true));
+        let everyone = asked.counts(&*self.cohort, self.rows, |_| Some(true));
         let scope = Scope { rule_counts: vec![0.0; options.items], ..self.scope(&search) };
         let fit = |(margin, &floors): (usize, &Floors)| {
             // The folds choose a margin by the rule-out floor alone, so the other always has one.
@@ -126,8 +126,7 @@ impl Lesson<'_> {
                     .saturating_add(answer.map_or(NO_TOTAL, |yes| u8::from(yes) * *points as u8));
             }
         }
-        let (cohort, most) =
-            (&self.dataset.cohort, card.items.iter().map(|of| of.0 as usize).sum());
+        let (cohort, most) = (&*self.cohort, card.items.iter().map(|of| of.0 as usize).sum());
         let mut levels =
             by_total(&totals, most, (cohort, self.rows), |row| self.events[row as usize]);
         let risks = risk::fitted(&in_rows(&levels, cohort), card.intercept, card.slope);

@@ -18,6 +18,8 @@ pub struct ScoreFigures {
     pub rule_in_floor: Option<FloorCheck>,
     /// The chance that an unseen event has more points than another row, with ties as half.
     pub auc: Option<Estimate>,
+    /// Harrell's C, where there is follow-up.
+    pub concordance: Option<Estimate>,
     /// The mean squared error of the risks on unseen rows.
     pub brier: Option<Estimate>,
     /// The same for one risk for all.

@@ -135,9 +135,10 @@ class Case:
     labels: list[str]
     depends_on_blank: list[bool]
     why: list[str]
+    rates: list[str]
 
-    def export(self, language):
-        return thumbrule("export", self.model, "--to", language).stdout
+    def export(self, language, *options):
+        return thumbrule("export", self.model, "--to", language, *options).stdout
 
 
 @functools.cache
@@ -162,4 +163,5 @@ def case(name):
     labels = [answer["prediction"].removeprefix("'") for answer in answers]
     assert len(set(labels)) > 1, "a case with one answer tests nothing"
     depends = [answer["depends_on_blank"] == "yes" for answer in answers]
-    return Case(model, page, labels, depends, [answer["why"] for answer in answers])
+    why, rates = ([answer[column] for answer in answers] for column in ("why", "rate"))
+    return Case(model, page, labels, depends, why, rates)

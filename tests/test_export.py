@@ -1,178 +1,195 @@
-"""Exported rules, run by the programs that they are for, give the labels of `predict`."""
+"""Exported rules, run by the programs that they are for, give what `predict` gives."""
 
 import csv
-import sqlite3
+import functools
+import json
 
 import pytest
+from engines import Failed, in_r, in_sheets, python_function
 from rule_cases import (
     CASES,
     COLUMNS,
+    LABELS,
     NUMBERS,
     ROWS,
     case,
     package,
-    program,
-    run,
     table,
     thumbrule,
     write_csv,
 )
 
 each_case = pytest.mark.parametrize("name", CASES)
+# The rate and the flag, on one rule of each make.
+EXTRAS = [
+    "at least",
+    "nested",
+    "blanks",
+    "ranges",
+    "odd points",
+    "omit",
+    "classes",
+    "classes, omit",
+]
+JOBS = [(name, "prediction") for name in CASES]
+JOBS += [(name, value) for name in EXTRAS for value in ("rate", "depends_on_blank")]
+# These two flags need more than a formula can hold.
+SHEET_JOBS = [
+    job
+    for job in JOBS
+    if job not in {("nested", "depends_on_blank"), ("ranges", "depends_on_blank")}
+]
+each_job = pytest.mark.parametrize(("name", "value"), JOBS)
+# The rows that a table with types could hold.
+TIDY = [
+    at
+    for at, row in enumerate(ROWS)
+    if all(row[name] in ["", "NA", *levels] for name, levels in LABELS.items())
+]
 
 
-def typed(row, blank_number=None):
+@functools.cache
+def export(name, language, value="prediction", *options):
+    return case(name).export(language, "--value", value, *options)
+
+
+def check(answers, name, value="prediction", rows=None):
+    flags = ["yes" if depends else "no" for depends in case(name).depends_on_blank]
+    expected = {"prediction": case(name).labels, "rate": case(name).rates}.get(value, flags)
+    expected = expected if rows is None else [expected[at] for at in rows]
+    answers = ["" if answer is None else answer for answer in answers]
+    if value == "rate":
+        answers, expected = (
+            [float(r) if r != "" else -1 for r in of] for of in (answers, expected)
+        )
+        expected = pytest.approx(expected, abs=0.00051)
+    assert answers == expected
+
+
+def nulled(row):
+    return [None if text in ("", "NA") else text for text in row.values()]
+
+
+def typed(row):
     """The row as a program holds it that knows its types."""
-
-    def cell(name, text):
-        if name in NUMBERS:
-            return blank_number if text in ("", "NA") else float(text)
-        return text or None
-
-    return [cell(name, text) for name, text in row.items()]
-
-
-def quoted(name):
-    return '"{}"'.format(name.replace('"', '""'))
-
-
-def select(database, expression):
-    answers = database.execute(f"SELECT {expression} FROM t ORDER BY rowid").fetchall()
-    return [label or "" for (label,) in answers]
-
-
-def load(database, number_type, rows):
-    kinds = [f"{quoted(name)} {number_type if name in NUMBERS else 'TEXT'}" for name in COLUMNS]
-    database.execute(f"CREATE TABLE t ({', '.join(kinds)})")
-    database.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(COLUMNS))})", rows)
-    return database
+    cells = zip(COLUMNS, nulled(row), strict=True)
+    return [float(text) if text and name in NUMBERS else text for name, text in cells]
 
 
 @pytest.fixture(scope="module")
-def databases():
-    duckdb = package("duckdb")
-    read = duckdb.connect()
-    source = "read_csv(?, nullstr = ['', 'NA'], escape = '\"', quote = '\"')"
-    read.execute(f"CREATE TABLE t AS FROM {source}", [str(table("new"))])
-    with_nan = duckdb.connect()
-    with_nan.execute(f"CREATE TABLE t AS FROM {source}", [str(table("new"))])
-    for name in map(quoted, NUMBERS):
-        with_nan.execute(
-            f"ALTER TABLE t ALTER {name} TYPE DOUBLE USING COALESCE({name}, 'nan'::DOUBLE)"
-        )
-    return {
-        "SQLite": load(sqlite3.connect(":memory:"), "NUMERIC", map(typed, ROWS)),
-        "SQLite, as .import leaves it": load(
-            sqlite3.connect(":memory:"), "TEXT", [list(row.values()) for row in ROWS]
-        ),
-        "DuckDB": read,
-        "DuckDB, with NaN": with_nan,
+def tables(database):
+    types = {name: database.double if name in NUMBERS else database.text for name in COLUMNS}
+    made = {
+        "typed": database.load(types, map(nulled, ROWS)),
+        "tidy": database.load(types, [nulled(ROWS[at]) for at in TIDY]),
+        "text": database.load_text(COLUMNS, [row.values() for row in ROWS]),
     }
+    if database.dialect in ("postgresql", "duckdb"):
+        nan = ["NaN" if name in NUMBERS else None for name in COLUMNS]
+        rows = ([a or b for a, b in zip(nulled(row), nan, strict=True)] for row in ROWS)
+        made["NaN"] = database.load(types, rows)
+    if database.dialect == "duckdb":
+        source = f"read_csv('{table('new')}', nullstr = ['', 'NA'], escape = '\"', quote = '\"')"
+        made["guessed"] = f"(SELECT *, row_number() OVER () AS line FROM {source})"
+    return made
+
+
+@each_job
+def test_sql_in_a_dialect(name, value, database, tables):
+    expression = export(name, "sql", value, "--dialect", database.dialect)
+    for kind in tables.keys() - {"tidy"} if value == "prediction" else ["typed"]:
+        check(database.select(expression, tables[kind]), name, value)
 
 
 @each_case
-def test_sql(name, databases):
-    expression = case(name).export("sql")
-    for kind, database in databases.items():
-        assert select(database, expression) == case(name).labels, kind
-
-
-def python_function(code):
-    names = {}
-    exec(code, names)
-    return names["predict_rule"]
+def test_sql_with_no_dialect(name, database, tables):
+    if database.dialect != "mysql":
+        for kind in tables.keys() - {"tidy", "" if database.dialect == "sqlite" else "text"}:
+            check(database.select(export(name, "sql"), tables[kind]), name)
 
 
 @each_case
-def test_python(name):
-    predict = python_function(case(name).export("python"))
+def test_typed_sql(name, database, tables):
+    expression = export(name, "sql", "prediction", "--typed", "--dialect", database.dialect)
+    check(database.select(expression, tables["tidy"]), name, rows=TIDY)
+
+
+def test_typed_sql_is_plain():
+    assert 'WHEN "age" > 60 THEN' in export("at least", "sql", "prediction", "--typed")
+
+
+def test_an_absent_column_is_an_error_in_sql(database):
+    other = database.load_text(["other"], [["1"]])
+    for options in [("--dialect", database.dialect), (), ("--typed",)]:
+        with pytest.raises(Failed):
+            database.select(export("cuts", "sql", "prediction", *options), other)
+
+
+def test_a_number_that_was_not_foreseen_is_an_error_in_a_dialect(database):
+    odd = database.load_text(["account"], [["47%"]])
+    with pytest.raises(Failed):
+        database.select(export("digits", "sql", "prediction", "--dialect", database.dialect), odd)
+
+
+@each_job
+def test_python(name, value):
+    predict = python_function(export(name, "python", value))
     frame = package("pandas").read_csv(table("new"), keep_default_na=False, na_values=["", "NA"])
-    kinds = {
-        "text": ROWS,
-        "None": [dict(zip(COLUMNS, typed(row), strict=True)) for row in ROWS],
-        "pandas": [row for _, row in frame.iterrows()],
-    }
-    for kind, rows in kinds.items():
-        assert [predict(row) or "" for row in rows] == case(name).labels, kind
+    with_types = [dict(zip(COLUMNS, typed(row), strict=True)) for row in ROWS]
+    for rows in ROWS, with_types, [row for _, row in frame.iterrows()]:
+        check(map(predict, rows), name, value)
+    plain = python_function(export(name, "python", value, "--typed"))
+    check([plain(with_types[at]) for at in TIDY], name, value, TIDY)
 
 
 @pytest.fixture(scope="module")
 def r_answers(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("r")
-    for at, name in enumerate(CASES):
-        (folder / f"{at}.R").write_text(case(name).export("r"))
-    (folder / "main.R").write_text(f"""
-        invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))
-        options(warn = 2)
-        paths <- commandArgs(trailingOnly = TRUE)
-        setwd(paths[2])
-        plain <- read.csv(paths[1], encoding = "UTF-8")
-        factors <- read.csv(paths[1], check.names = FALSE, colClasses = "factor",
-                            encoding = "UTF-8")
-        for (at in 0:{len(CASES) - 1}) {{
-          source(paste0(at, ".R"))
-          answers <- data.frame(predict_rule(plain), predict_rule(factors))
-          stopifnot(identical(predict_rule(plain[1, ]), answers[1, 1]))
-          write.csv(answers, paste0(at, ".csv"), row.names = FALSE, na = "")
-        }}
-    """)
-    run(program("Rscript"), "--vanilla", folder / "main.R", table("new"), folder)
-    read = [(folder / f"{at}.csv").read_text("utf-8").splitlines() for at in range(len(CASES))]
-    return {name: list(csv.reader(lines))[1:] for name, lines in zip(CASES, read, strict=True)}
+    read = f'read.csv({json.dumps(str(table("new")))}, encoding = "UTF-8"'
+    loads = [f"{read})", f'{read}, check.names = FALSE, colClasses = "factor")']
+    jobs = [(export(name, "r", value), load) for name, value in JOBS for load in loads]
+    answers = iter(in_r(tmp_path_factory.mktemp("r"), jobs))
+    return {job: [next(answers) for _ in loads] for job in JOBS}
 
 
-@each_case
-def test_r(name, r_answers):
-    assert r_answers[name] == [[label, label] for label in case(name).labels]
+@each_job
+def test_r(name, value, r_answers):
+    for answers in r_answers[name, value]:
+        check(answers, name, value)
 
 
 @pytest.fixture(scope="module")
 def sheet_answers(tmp_path_factory):
     """Each formula filled down beside the rows, and then one on a sheet without its columns."""
-    openpyxl, folder = package("openpyxl"), tmp_path_factory.mktemp("sheet")
-    formulas = [case(name).export("excel").strip() for name in CASES]
-    book = openpyxl.Workbook()
-    book.active.append(COLUMNS)
-    for number, row in enumerate(ROWS, 2):
-        cells = typed(row) if number % 2 else [text or None for text in row.values()]
-        book.active.append(cells + [formula.replace("$A2", f"$A{number}") for formula in formulas])
-    book.create_sheet("other")["B2"] = formulas[0]
-    book.save(folder / "rules.xlsx")
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    convert = ["--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
-    run(program("soffice", "localc"), profile, *convert, folder / "rules.xlsx")
-    done = openpyxl.load_workbook(folder / "out" / "rules.xlsx", data_only=True)
-    columns = done.worksheets[0].iter_cols(min_row=2, min_col=len(COLUMNS) + 1, values_only=True)
-    return {**dict(zip(CASES, columns, strict=True)), "absent": done["other"]["B2"].value}
+    formulas = [export(name, "excel", value) for name, value in SHEET_JOBS]
+    texts = [[text or None for text in row.values()] for row in ROWS]
+    rows = [typed(row) if at % 2 else texts[at] for at, row in enumerate(ROWS)]
+    sheets = [(COLUMNS, rows, formulas), (["other"], [[1]], formulas[:1])]
+    answers, [absent] = in_sheets(tmp_path_factory.mktemp("sheet"), sheets)
+    return {**dict(zip(SHEET_JOBS, answers, strict=True)), "absent": absent}
 
 
-@each_case
-def test_excel(name, sheet_answers):
-    assert [label or "" for label in sheet_answers[name]] == case(name).labels
+@pytest.mark.parametrize(("name", "value"), SHEET_JOBS)
+def test_excel(name, value, sheet_answers):
+    check(sheet_answers[name, value], name, value)
 
 
 def test_an_absent_column_is_an_error_in_a_sheet(sheet_answers):
-    assert sheet_answers["absent"] == "#N/A"
+    assert sheet_answers["absent"] == ["#N/A"]
+
+
+def test_the_rate_of_a_score_is_its_risk(tmp_path):
+    model = tmp_path / "score.json"
+    thumbrule("score", table("training"), "--target=ill", "--drop=kind", "--save", model)
+    answers = csv.DictReader(thumbrule("predict", model, table("new")).stdout.splitlines())
+    risk = python_function(thumbrule("export", model, "--to=python", "--value=rate").stdout)
+    rates = [float(answer["rate"]) for answer in answers]
+    assert list(map(risk, ROWS)) == pytest.approx(rates, abs=0.00051)
 
 
 def saved(folder, rows, rule, *options):
     data, model = write_csv(folder / "data.csv", rows), folder / "model.json"
     thumbrule("evaluate", data, "--target", "y", "--rule", rule, "--save", model, *options)
     return model
-
-
-@pytest.mark.parametrize(("how", "first"), [("limit", "yes"), ("blank", "no")])
-def test_measurements_beyond_a_limit(tmp_path, how, first):
-    cells = ["<0.01", "0.5", "0.7", "2", "3", "4", "5", "6", "7", "8", "9", "10"]
-    rows = [{"x": x, "y": "yes" if at % 2 else "no"} for at, x in enumerate(cells)]
-    model = saved(tmp_path, rows, "x <= 0.5", "--censored", how)
-    expected = [first, "yes"] + ["no"] * 10
-    predict = python_function(thumbrule("export", model, "--to", "python").stdout)
-    assert [predict(row) for row in rows] == expected
-    for database in (sqlite3.connect(":memory:"), package("duckdb").connect()):
-        database.execute("CREATE TABLE t (x TEXT)")
-        database.executemany("INSERT INTO t VALUES (?)", [[x] for x in cells])
-        assert select(database, thumbrule("export", model, "--to", "sql").stdout) == expected
 
 
 def test_what_a_language_cannot_hold_is_refused(tmp_path):

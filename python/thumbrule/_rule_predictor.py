@@ -7,11 +7,13 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from ._classifier import Classifier
-from ._job import Array
+from ._job import Array, to_json
 from ._messages import warn
 from ._source import Source
 
 Language = Literal["sql", "excel", "python", "r"]
+Dialect = Literal["postgresql", "sqlite", "duckdb", "mysql"]
+Value = Literal["prediction", "rate", "depends_on_blank"]
 _UNANSWERED = 255
 
 
@@ -56,7 +58,20 @@ class RulePredictor(Classifier):
         }
         return pd.DataFrame(columns, index=getattr(source.data, "index", None))
 
-    def export(self, to: Language) -> str:
-        """One expression or function that gives the label of `predict`, as text, on every row."""
+    def export(
+        self,
+        to: Language,
+        *,
+        dialect: Dialect | None = None,
+        typed: bool = False,
+        value: Value = "prediction",
+    ) -> str:
+        """One expression or function that gives the label of `predict`, as text, on every row.
+
+        `typed` makes it plain, for a table whose columns have their types. `value` chooses another
+        column of `explain`.
+        """
         check_is_fitted(self)
-        return self._model.export(to)
+        return self._model.export(
+            to_json({"to": to, "dialect": dialect, "typed": typed, "value": value})
+        )

@@ -19,7 +19,7 @@ from ._job import Job, Names, Path, listed, to_json
 from ._messages import ThumbruleError, warn
 from ._results import Result, estimate, level_table, performance_table
 from ._rule_options import FLOORS, Missing, RuleOptions, follow_up_options, omits
-from ._rule_predictor import Language, RulePredictor
+from ._rule_predictor import Dialect, Language, RulePredictor
 from ._session import Session
 from ._source import Source
 from ._spread import spread
@@ -74,9 +74,18 @@ class Rule:
         warn(notes)
         return answers
 
-    def export(self, to: Language, yes: str = "yes", no: str = "no") -> str:
+    def export(
+        self,
+        to: Language,
+        yes: str = "yes",
+        no: str = "no",
+        *,
+        dialect: Dialect | None = None,
+        typed: bool = False,
+    ) -> str:
         """The rule as code that gives the label `yes` or `no`."""
-        return _core.export_rule(self.text, to, (yes, no))
+        options = to_json({"to": to, "dialect": dialect, "typed": typed})
+        return _core.export_rule(self.text, options, (yes, no))
 
     def evaluate(
         self,

@@ -9,6 +9,7 @@ use std::time::Duration;
 use indicatif::{HumanDuration, ProgressBar, ProgressState, ProgressStyle};
 use serde::Serialize;
 use signal_hook::consts::SIGINT;
+use thumbrule::table::escaped;
 use thumbrule::{Message, Monitor};
 
 use crate::flags::flag;
@@ -19,7 +20,7 @@ pub fn say(kind: &str, message: &impl Display) {
 }
 
 pub fn notes<'a>(notes: impl IntoIterator<Item = &'a Message>) {
-    notes.into_iter().for_each(|note| say("note", &note.spelt(flag)));
+    notes.into_iter().for_each(|note| say("note", &escaped(&note.spelt(flag))));
 }
 
 pub fn print_text(text: &str) -> io::Result<()> {
@@ -37,7 +38,7 @@ pub fn print_json(value: &impl Serialize) -> io::Result<()> {
 
 /// Keeps a table's text from steering the terminal.
 fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+    text.split('\n').map(escaped).collect::<Vec<_>>().join("\n")
 }
 
 /// A progress bar, shown on a terminal only, and Ctrl-C. A second Ctrl-C ends the program.

@@ -58,12 +58,20 @@ pub fn parse_rule(text: &str) -> PyResult<(String, usize, Vec<String>)> {
     Ok((rule.to_string(), rule.rule().size(), sources))
 }
 
+pub fn export_options(json: &str) -> thumbrule::Result<thumbrule::ExportOptions> {
+    let options = serde_json::from_str(json).and_then(serde_json::from_value);
+    options.map_err(|problem| Error::Options(problem.to_string().into()))
+}
+
 /// A rule as code that gives the first of `labels` where it holds.
 #[pyfunction]
-pub fn export_rule(text: &str, to: &str, labels: (String, String)) -> PyResult<String> {
+pub fn export_rule(text: &str, options: &str, labels: (String, String)) -> PyResult<String> {
     let code = || {
-        let language = to.parse().map_err(|problem: String| Error::Options(problem.into()))?;
-        thumbrule::host::export_rule(&text.parse()?, [&labels.0, &labels.1], language)
+        thumbrule::host::export_rule(
+            &text.parse()?,
+            [&labels.0, &labels.1],
+            export_options(options)?,
+        )
     };
     code().map_err(raised)
 }

@@ -85,9 +85,9 @@ impl Model {
         py.detach(|| self.lock().save(&path)).map_err(raised)
     }
 
-    fn export(&self, to: &str) -> PyResult<String> {
-        let language = to.parse().map_err(|problem: String| Error::Options(problem.into()));
-        language.and_then(|language| self.rules()?.export(language)).map_err(raised)
+    fn export(&self, options: &str) -> PyResult<String> {
+        let options = crate::answers::export_options(options);
+        options.and_then(|options| self.rules()?.export(options)).map_err(raised)
     }
 
     /// The target, labels, columns and rules, as JSON.

@@ -49,7 +49,7 @@ pub(crate) fn fillings(rule: &Rule, gaps: &[bool]) -> Vec<Vec<bool>> {
 }
 
 /// For each condition, whether meeting it counts for the rule, and not against it.
-fn helps(rule: &Rule) -> Vec<bool> {
+pub(crate) fn helps(rule: &Rule) -> Vec<bool> {
     let of_item = |item: &Item| {
         Vec::from_iter(helps(&item.rule).into_iter().map(|helps| helps == (item.points >= 0.0)))
     };

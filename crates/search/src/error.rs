@@ -112,6 +112,6 @@ pub(crate) fn within(
     if (low..=high).contains(&value) {
         return Ok(());
     }
-    let [low, high] = [low, high].map(format_number);
+    let [low, high, value] = [low, high, value].map(format_number);
     Err(SearchError(message!("{} must be from {low} to {high}, not {value}", what.into())))
 }

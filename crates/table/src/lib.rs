@@ -21,4 +21,4 @@ pub use numbers::{Buffer, Numbers, format_number};
 pub use origin::Origin;
 pub use setting::{Argument, Mention, Setting};
 pub use table::{Table, TableError, nearest_name};
-pub use wording::{counted, listed, quoted};
+pub use wording::{counted, escaped, listed, quoted};

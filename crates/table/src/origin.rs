@@ -1,5 +1,7 @@
 //! How a column stood in its file, so that exported code can read that file as we did.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 /// What reading changed in one column. The default is a column that needed nothing.
@@ -21,6 +23,12 @@ pub struct Origin {
     /// Why no program can get a row's value from that row of the file, if so.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<String>,
+    /// Whether its numbers are in single precision.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub is_single: bool,
+    /// Whether it has the level `None` and no blank, so that a NaN from pandas must be that level.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub is_none_a_level: bool,
 }
 
 impl Origin {

@@ -27,6 +27,8 @@ pub enum Setting {
 
     Confidence, MaxP, MinCorrelation, OrderRows, Orders, Resamples, Size, Stream,
 
+    Dialect, Typed,
+
     Json, Out, Save, Threads,
 }
 

@@ -21,3 +21,14 @@ pub fn listed(items: &[impl AsRef<str>]) -> String {
         more => format!("{} and {more} more", shown.join(", ")),
     }
 }
+
+/// `text` with an escape such as `\n` for whatever could steer a terminal, break the line or turn
+/// it round.
+pub fn escaped(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let is_mark = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if c.is_control() || is_mark { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
+}

@@ -3,6 +3,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
 use thumbrule_table::message;
 
 use crate::error::{Error, Result};
@@ -24,15 +25,19 @@ pub fn write_atomically(
     attempt().map_err(|cause| Error::File { path: path.to_owned(), cause })
 }
 
-/// Refuses, before any work is done, an output that is an input or another output, or that has
-/// no folder to go in.
+/// Refuses, before any work is done, an output that is an input or another output, or that
+/// cannot be written. The input `-` is whatever file standard input comes from.
 pub fn check_outputs(inputs: &[&Path], outputs: &[&Path]) -> Result<()> {
     let same = |a: &Path, b: &Path| {
         resolved(a) == resolved(b)
             || (a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false))
     };
+    let is_piped_in = |output: &Path| {
+        let file = output.is_file().then(|| Handle::from_path(output).ok()).flatten();
+        inputs.contains(&Path::new("-")) && file.is_some() && file == Handle::stdin().ok()
+    };
     for (position, output) in outputs.iter().enumerate() {
-        let problem = if inputs.iter().any(|input| same(input, output)) {
+        let problem = if inputs.iter().any(|input| same(input, output)) || is_piped_in(output) {
             "is also an input, and would be overwritten; choose another name"
         } else if outputs[..position].iter().any(|other| same(other, output)) {
             "is named for two outputs; choose another name for one"
@@ -41,6 +46,11 @@ pub fn check_outputs(inputs: &[&Path], outputs: &[&Path]) -> Result<()> {
         } else if !folder(output).is_dir() {
             "is in a folder that does not exist"
         } else {
+            if output.is_file() || !output.exists() {
+                let trial =
+                    AtomicWriteFile::open(resolved(output)).and_then(AtomicWriteFile::discard);
+                trial.map_err(|cause| Error::File { path: output.to_path_buf(), cause })?;
+            }
             continue;
         };
         return Err(Error::Options(message!("{} {problem}", output.display().to_string())));

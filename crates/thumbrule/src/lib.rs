@@ -39,7 +39,7 @@ mod selection;
 
 pub use thumbrule_evidence::ValidationOptions;
 pub use thumbrule_read as read;
-pub use thumbrule_rules::export::Language;
+pub use thumbrule_rules::export::{Dialect, ExportOptions, Exported, Language};
 pub use thumbrule_rules::{Floors, Metric, Predicate};
 pub use thumbrule_search::{Direction, Form, Missing, ScoreOptions, SearchOptions, Shard};
 pub use thumbrule_table as table;

@@ -8,7 +8,7 @@ use crate::failure::Failure;
 use crate::flags::flag;
 
 /// Where a result goes.
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
     /// Print the whole result as JSON
@@ -35,6 +35,20 @@ impl OutputArgs {
             inputs,
             &Vec::from_iter(own.chain(others.iter().copied())),
         )?)
+    }
+
+    /// These outputs for a run that was interrupted, which replaces no file of an earlier one.
+    pub fn sparing_files(&self) -> Self {
+        let mut outputs = self.clone();
+        for path in [&mut outputs.save, &mut outputs.report] {
+            if let Some(kept) = path.take_if(|path| path.is_file()) {
+                console::say(
+                    "note",
+                    &format!("The run was interrupted, so {} is left as it was.", kept.display()),
+                );
+            }
+        }
+        outputs
     }
 
     /// Writes the page of `result` if asked to, prints it as JSON or as its screen, and says its notes.

@@ -1,8 +1,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use thumbrule::{Language, Model};
+use thumbrule::{Dialect, ExportOptions, Exported, Language, Model};
 
+use crate::args::word;
 use crate::failure::Failure;
 
 #[derive(Debug, clap::Args)]
@@ -12,6 +13,15 @@ pub struct Args {
     /// sql (one expression), excel (one formula, for row 2), python or r (one function)
     #[arg(long, value_name = "LANGUAGE")]
     to: Language,
+    /// postgresql, sqlite, duckdb or mysql [default: SQL for any of the first three]
+    #[arg(long, value_name = "NAME", value_parser = word::<Dialect>)]
+    dialect: Option<Dialect>,
+    /// Plain code, for a table whose columns have their types and whose blanks are null
+    #[arg(long)]
+    typed: bool,
+    /// The column of predict to give: prediction, rate or depends_on_blank
+    #[arg(long, value_name = "NAME", value_parser = word::<Exported>, default_value = "prediction")]
+    value: Exported,
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
@@ -19,5 +29,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         let name = args.model.display();
         return Err(Failure::Message(format!("{name} holds a tree; only rules can be exported")));
     };
-    Ok(io::stdout().lock().write_all(model.export(args.to)?.as_bytes())?)
+    let Args { to, dialect, typed, value, .. } = *args;
+    Ok(io::stdout()
+        .lock()
+        .write_all(model.export(ExportOptions { to, dialect, typed, value })?.as_bytes())?)
 }

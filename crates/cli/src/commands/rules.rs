@@ -75,6 +75,8 @@ pub fn deliver(
     result: &RulesResult,
     output: &OutputArgs,
 ) -> Result<(), Failure> {
+    let is_interrupted = result.stop == Some(Stop::Interrupted);
+    let output = if is_interrupted { &output.sparing_files() } else { output };
     // Saving comes first, so that a closed pipe cannot lose the model.
     let saved = output.save.as_ref().map_or(Ok(()), |path| {
         if result.model.rules.is_empty() {
@@ -86,7 +88,7 @@ pub fn deliver(
         Ok(Model::Rules(result.model.clone()).save(path)?)
     });
     saved.and(output.show(whole))?;
-    if result.stop == Some(Stop::Interrupted) { Err(Failure::Interrupted) } else { Ok(()) }
+    if is_interrupted { Err(Failure::Interrupted) } else { Ok(()) }
 }
 
 fn write_shard(work: &Work, output: &OutputArgs) -> Result<(), Failure> {

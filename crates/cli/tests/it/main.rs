@@ -5,5 +5,6 @@ mod format_1;
 mod patterns;
 mod predict;
 mod rules;
+mod safety;
 mod screens;
 mod shell;

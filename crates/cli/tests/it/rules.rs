@@ -104,12 +104,13 @@ fn a_time_limit_ends_the_run_unproven() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn ctrl_c_prints_the_best_so_far() {
+fn ctrl_c_prints_the_best_so_far_and_replaces_no_model() {
     use std::process::{Command, Stdio};
 
     let shell = Shell::new();
-    let child =
-        shell.command(ENDLESS).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    shell.write("old.json", "finished");
+    let line = format!("{ENDLESS} --save old.json");
+    let child = shell.command(&line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let catches_interrupt = || {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
         let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
@@ -124,6 +125,7 @@ fn ctrl_c_prints_the_best_so_far() {
     assert_eq!(output.status.code(), Some(130));
     assert_says(&String::from_utf8_lossy(&output.stdout), "not proven");
     assert_says(&String::from_utf8_lossy(&output.stderr), "Interrupted");
+    assert_eq!(shell.read("old.json"), "finished");
 }
 
 #[test]

@@ -2,7 +2,7 @@ use thumbrule::Evaluation;
 use thumbrule::results::RuleEvaluation;
 
 use super::figures;
-use super::layout::{blocks, fact, grid};
+use super::layout::{blocks, fact, grid, one_line};
 use super::score::risk_table;
 use crate::score::grades;
 use crate::words::{counted, estimate};
@@ -12,6 +12,7 @@ pub fn evaluation(result: &Evaluation) -> String {
     let metric = result.options.metric.unwrap_or_default();
     let weight = result.options.data.weight.as_deref();
     let title = format!("{}: {}. Predicting", result.data.name, counted(result.rows, "row"));
+    let headline = |event: &str| one_line(&format!("{title} {event}."));
     let grouped = result.data.group.iter().map(|group| format!("by {group}"));
     let intervals = fact("Intervals", grouped);
     let by = result.options.by.as_deref().unwrap_or_default();
@@ -20,12 +21,12 @@ pub fn evaluation(result: &Evaluation) -> String {
         let table = outcome.score.iter().map(|score| risk_table(rule, score, "on these rows"));
         let performance = figures::performance(metric, &outcome.performance, &result.options.data);
         let screen = format!(
-            "{title} {}.\n\n{}\n{}{intervals}",
-            figures::event(
+            "{}\n{}\n{}{intervals}",
+            headline(&figures::event(
                 &outcome.event,
                 (outcome.events, result.rows),
                 outcome.risk.as_ref().map(|_| outcome.event_share)
-            ),
+            )),
             blocks([figures::rule_block(rule)].into_iter().chain(table)),
             fact(
                 "On these rows",
@@ -40,8 +41,8 @@ pub fn evaluation(result: &Evaluation) -> String {
     };
     let alone = format!("{metric} of its rule alone");
     let screen = format!(
-        "{title} {}.\n\n{}\n{}{intervals}\n{}",
-        result.target,
+        "{}\n{}\n{}{intervals}\n{}",
+        headline(&result.target),
         figures::list_block(&result.model),
         fact(
             "On these rows",

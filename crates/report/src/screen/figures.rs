@@ -3,7 +3,7 @@
 use thumbrule::results::{ClassScore, Counts, Performance, Risks, Rule, Stratum, Verdict};
 use thumbrule::{DataOptions, Metric, Predicate, RulesModel};
 
-use super::layout::grid;
+use super::layout::{grid, one_line};
 use crate::score::{Line, lines};
 use crate::words::{
     self, baseline, count, counted, estimate, is_checklist, percent, ratio, requirement, share,
@@ -43,11 +43,11 @@ pub fn rule_block(rule: &Predicate) -> String {
         let lead = if continues { "or " } else { "" };
         let points =
             if has_points { format!("{:>7}  ", format!("{lead}{points}")) } else { String::new() };
-        format!("{points:>6}{text}\n")
+        one_line(&format!("{points:>6}{text}"))
     });
     let named = rule.derived().iter().filter(|derived| derived.is_named());
     let lines: String =
-        parts.chain(named.map(|derived| format!("    where {derived}\n"))).collect();
+        parts.chain(named.map(|derived| one_line(&format!("    where {derived}")))).collect();
     format!("  {heading}:\n{lines}")
 }
 

@@ -2,7 +2,7 @@ use thumbrule::results::{Outlier, Pattern, Skill, Telling, Value};
 use thumbrule::{Metric, PatternsResult};
 
 use super::figures::class_score;
-use super::layout::{blocks, fact, grid};
+use super::layout::{blocks, fact, grid, one_line};
 use crate::words::{contrast, counted, estimate, percent, value};
 
 /// How many patterns and outliers are printed unless the user says otherwise.
@@ -16,7 +16,7 @@ pub fn largest_patterns(result: &PatternsResult) -> String {
 /// The screen of `patterns`, with the `top` largest patterns and strangest outliers.
 pub fn patterns(name: &str, result: &PatternsResult, top: usize) -> String {
     let (rows, columns) = (counted(result.rows, "row"), counted(result.columns, "column"));
-    let title = format!("{name}: {rows}, {columns}. {}.\n", summary(result));
+    let title = one_line(&format!("{name}: {rows}, {columns}. {}.", summary(result)));
     let unseen = fact("On unseen rows", result.performance.iter().flat_map(tree_score));
     blocks([title, typical(result, top), contrasts(result, top), outliers(result, top), unseen])
 }

@@ -4,7 +4,7 @@ use thumbrule::results::{
 use thumbrule::{Metric, RulesResult};
 
 use super::figures;
-use super::layout::{blocks, fact, grid};
+use super::layout::{blocks, fact, grid, one_line};
 use super::score::risk_table;
 use crate::score::{grades, noun, price, proof, risk_rows};
 use crate::words::{self, counted, estimate, in_words, percent, score};
@@ -22,7 +22,7 @@ pub fn rules(result: &RulesResult) -> String {
         all => (format!("{} ({} classes)", result.target, all.len()), several_classes(result)),
     };
     let (rows, columns) = (counted(result.rows, "row"), counted(result.data.columns, "column"));
-    let title = format!("{}: {rows}, {columns}. Predicting {event}.\n", result.data.name);
+    let title = one_line(&format!("{}: {rows}, {columns}. Predicting {event}.", result.data.name));
     blocks([title].into_iter().chain(parts))
 }
 
@@ -255,7 +255,9 @@ fn by_items(result: &RulesResult, outcome: &Outcome) -> String {
 }
 
 fn alternatives(metric: Metric, outcome: &Outcome) -> String {
-    let line = |rule: &RuleSummary| format!("      {}  {}\n", score(metric, rule.score), rule.text);
+    let line = |rule: &RuleSummary| {
+        one_line(&format!("      {}  {}", score(metric, rule.score), rule.text))
+    };
     match outcome.alternatives.iter().map(line).collect::<String>() {
         none if none.is_empty() => none,
         lines => format!("  Nearly as good in training, with other columns:\n{lines}"),

@@ -2,7 +2,7 @@ use thumbrule::results::{Basis, BeforeAndAfter, Change, Feature};
 use thumbrule::table::{Host, Setting, message};
 use thumbrule::{Discovery, Metric, SelectResult};
 
-use super::layout::{blocks, fact, grid};
+use super::layout::{blocks, fact, grid, one_line};
 use super::patterns;
 use super::rules::rules;
 use crate::words::{counted, estimate, fdr, feature_name, first_few, percent};
@@ -16,7 +16,7 @@ const SUBSTITUTES: usize = 3;
 /// The screen of `select`.
 pub fn selection(result: &SelectResult, host: Host) -> String {
     let (rows, columns) = (counted(result.rows, "row"), counted(result.data.columns, "column"));
-    let title = format!("{}: {rows}, {columns}. {}.\n", result.data.name, summary(result));
+    let title = one_line(&format!("{}: {rows}, {columns}. {}.", result.data.name, summary(result)));
     let Some(reason) = &result.reason else {
         return blocks([title, kept(result, COLUMNS, host), evidence(result) + &method(result)]);
     };
@@ -45,7 +45,7 @@ pub fn discovery(found: &Discovery, host: Host) -> String {
             "{reason}\nWent on with the strongest {}.\n",
             counted(select.features.len(), "column")
         ),
-        None => format!("{}.\n", summary(select)),
+        None => one_line(&format!("{}.", summary(select))),
     };
     blocks([
         rules(&found.rules),
@@ -53,7 +53,7 @@ pub fn discovery(found: &Discovery, host: Host) -> String {
         heading,
         kept(select, BRIEFLY, host),
         evidence(select),
-        format!("In the kept columns: {}.\n", patterns::summary(patterns)),
+        one_line(&format!("In the kept columns: {}.", patterns::summary(patterns))),
         patterns::typical(patterns, BRIEFLY),
     ])
 }

@@ -1,26 +1,41 @@
 //! A spreadsheet formula. A blank is an error value, which spreads through arithmetic.
 
-use super::writer::{Dialect, Level, branches};
-use super::{ExportError, Limits, Program, Source};
+use thumbrule_table::Message;
+
+use super::branches::{Branches, branches};
+use super::syntax::{Level, Syntax, as_number, distinct};
+use super::{Limits, Program, Source, needs_types};
 
 /// Excel's limits on a formula, on the functions nested in it, and on a string in it.
 const MAX_LENGTH: usize = 8192;
 const MAX_DEPTH: usize = 64;
 const MAX_STRING: usize = 255;
 
-pub(super) fn write(program: &Program) -> Result<String, ExportError> {
-    let choose = |otherwise: String, (test, label): (String, Option<&str>)| {
-        format!("IF({test},{},{otherwise})", quoted(label.unwrap_or_default()))
+pub(super) fn write(program: &Program) -> Result<String, Message> {
+    // With a decimal comma beside its points, a cell stays text or is read right.
+    let is_doubtful = |source: &&Source| {
+        source.needs_text() && source.repairs().iter().all(|(from, _)| from != ",")
     };
-    let branches = branches(&Excel(program), program);
-    let mut formula = branches.into_iter().rev().fold(quoted(program.default), choose);
+    if let Some(source) = program.sources.iter().find(is_doubtful) {
+        return Err(needs_types(
+            source.name,
+            "a spreadsheet may take its points for decimal marks",
+        ));
+    }
+    let Branches { tried, otherwise } = branches(&Excel(program), program);
+    let choose = |otherwise, (test, answer)| format!("IF({test},{answer},{otherwise})");
+    let mut formula = tried.into_iter().rev().fold(otherwise, choose);
     // An absent column, or a formula in the wrong row, must not pass for blanks.
     let found: Vec<String> = program.sources.iter().map(position).collect();
     if !found.is_empty() {
         formula = format!("IF(OR(ISNA({}),ROW()<>ROW($A2)),NA(),{formula})", found.join("+"));
     }
     if formula.encode_utf16().count() >= MAX_LENGTH || depth(&formula) > MAX_DEPTH {
-        return Err(ExportError::TooLong);
+        return Err(
+            "a spreadsheet formula cannot hold this much (8192 characters, 64 levels deep); \
+                    export to sql, python or r"
+                .into(),
+        );
     }
     Ok(format!("={formula}\n"))
 }
@@ -54,13 +69,33 @@ fn quoted(text: &str) -> String {
 }
 
 fn position(source: &Source) -> String {
-    let literal = source.name.replace('~', "~~").replace('*', "~*").replace('?', "~?");
-    format!("MATCH({},$1:$1,0)", quoted(&literal))
+    let find = |name: &String| {
+        let literal = name.replace('~', "~~").replace('*', "~*").replace('?', "~?");
+        // MATCH itself takes no longer text, and takes no text for a number.
+        match literal.len() <= MAX_STRING && as_number(name).is_none() {
+            true => format!("MATCH({},$1:$1,0)", quoted(&literal)),
+            false => format!("SUMPRODUCT(MATCH(TRUE,$1:$1&\"\"={},0))", quoted(name)),
+        }
+    };
+    let numbers = as_number(source.header()).map(|number| number.to_string());
+    let names = distinct(source.headers().into_iter().chain(numbers));
+    let ways = names.iter().map(find).rev();
+    ways.reduce(|later, first| format!("IFERROR({first},{later})")).unwrap_or_default()
 }
 
 /// OFFSET, since INDEX over the formula's own row would be a circular reference.
+fn cell(source: &Source) -> String {
+    format!("OFFSET($A2,0,{}-1)", position(source))
+}
+
 fn text(source: &Source) -> String {
-    format!("TRIM(OFFSET($A2,0,{}-1))", position(source))
+    format!("TRIM({})", cell(source))
+}
+
+/// Whether the cell is one of `texts`.
+fn is_among(source: &Source, texts: &[String]) -> String {
+    let texts = quoted(&format!("|{}|", texts.join("|")));
+    format!("ISNUMBER(FIND(\"|\"&{}&\"|\",{texts}))", text(source))
 }
 
 /// As TRIM leaves it.
@@ -70,25 +105,47 @@ fn trimmed(text: &str) -> String {
 
 struct Excel<'a>(&'a Program<'a>);
 
-impl Dialect for Excel<'_> {
+impl Syntax for Excel<'_> {
     const EQUALITY: [&'static str; 2] = ["=", "<>"];
 
     fn number(&self, source: &Source) -> String {
-        let signs = if self.0.limits == Limits::Value { "<>=≤≥" } else { "" };
-        let without = |text, sign| format!("SUBSTITUTE({text},\"{sign}\",\"\")");
-        let value = format!("VALUE({})", signs.chars().fold(text(source), without));
-        let is_code = |&code: &f64| format!("{value}={}", self.constant(code));
-        match Vec::from_iter(source.number_codes().iter().map(is_code)).as_slice() {
-            [] => value,
-            codes => format!("IF(OR({}),NA(),{value})", codes.join(",")),
+        let substitute = |text, from: &str, to: &str| {
+            format!("SUBSTITUTE({text},{},{})", quoted(from), quoted(to))
+        };
+        let (cell, repairs) = (cell(source), source.repairs());
+        let mut plain =
+            repairs.iter().fold(text(source), |text, (from, to)| substitute(text, from, to));
+        for sign in (if self.0.limits == Limits::Value { "<>=≤≥" } else { "" }).chars() {
+            plain = substitute(plain, &sign.to_string(), "");
         }
+        let mut value = if repairs.is_empty() {
+            format!("VALUE({plain})")
+        } else {
+            // The spreadsheet may have made a number of the cell itself, and 0.47 of 47%.
+            let own = match repairs.iter().any(|(from, _)| from.contains('%')) {
+                true => {
+                    format!("IF(LEFT(CELL(\"format\",{cell}))=\"P\",ROUND(100*{cell},10),{cell})")
+                }
+                false => cell.clone(),
+            };
+            format!("IF(ISNUMBER({cell}),{own},VALUE(SUBSTITUTE({plain},\".\",MID(1/2,2,1))))")
+        };
+        for (written, meant) in &source.origin.aliases {
+            value = format!("IF(EXACT({},{}),{meant},{value})", text(source), quoted(written));
+        }
+        let is_code = |&code: &f64| format!("{value}={}", self.constant(code));
+        let mut tests = Vec::from_iter(source.number_codes().iter().map(is_code));
+        // VALUE fails on most blanks, but not on all that hold a digit.
+        let mut blanks = source.own_blanks(self.0.limits);
+        blanks.retain(|blank| {
+            blank.contains(|c: char| c.is_ascii_digit()) && as_number(blank).is_none()
+        });
+        tests.extend((!blanks.is_empty()).then(|| is_among(source, &blanks)));
+        if tests.is_empty() { value } else { format!("IF(OR({}),NA(),{value})", tests.join(",")) }
     }
 
     fn label(&self, source: &Source) -> String {
-        let (text, codes) = (text(source), source.text_codes());
-        let blanks = self.0.blanks.iter().copied().chain(codes.iter().map(String::as_str));
-        let blanks = quoted(&format!("|{}|", Vec::from_iter(blanks).join("|")));
-        format!("IF(ISNUMBER(FIND(\"|\"&{text}&\"|\",{blanks})),NA(),{text})")
+        format!("IF({},NA(),{})", is_among(source, &self.0.likely_blanks(source)), text(source))
     }
 
     fn is_blank(&self, value: &str, _: bool) -> String {
@@ -107,9 +164,22 @@ impl Dialect for Excel<'_> {
         }
     }
 
-    fn points(&self, needed: i64, items: &[(i64, String)]) -> String {
+    fn sum(&self, items: &[(i64, String)]) -> String {
         let terms = Vec::from_iter(items.iter().map(|(points, test)| format!("{points}*{test}")));
-        format!("(({})>={needed})", terms.join("+"))
+        format!("({})", terms.join("+"))
+    }
+
+    fn reaches(&self, sum: &str, needed: i64) -> String {
+        format!("({sum}>={needed})")
+    }
+
+    fn pick(&self, position: &str, values: &[f64]) -> String {
+        let values = Vec::from_iter(values.iter().map(|&value| self.constant(value)));
+        format!("CHOOSE(1+{position},{})", values.join(","))
+    }
+
+    fn answer(&self, label: Option<&str>) -> String {
+        quoted(label.unwrap_or_default())
     }
 
     fn matches(&self, source: &Source, level: &Level, wanted: bool) -> String {

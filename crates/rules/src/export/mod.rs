@@ -1,42 +1,23 @@
 //! Rules as code for other programs. Every language turns a cell into a number or a label that
 //! may be blank, and lets no comparison on a blank hold.
 
+mod branches;
 mod excel;
+mod options;
 mod python;
 mod r;
+mod source;
 mod sql;
+mod syntax;
 mod writer;
 
-use std::str::FromStr;
+use std::collections::HashMap;
 
-use crate::Predicate;
+use thumbrule_table::{Message, Setting, message, quoted};
 
-/// A language that rules can be written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    /// One expression of standard SQL.
-    Sql,
-    /// One spreadsheet formula, for row 2 of a sheet whose first row names the columns.
-    Excel,
-    /// A function of one row.
-    Python,
-    /// A function of a data frame.
-    R,
-}
-
-impl FromStr for Language {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        match name.to_lowercase().as_str() {
-            "sql" => Ok(Self::Sql),
-            "excel" => Ok(Self::Excel),
-            "python" => Ok(Self::Python),
-            "r" => Ok(Self::R),
-            _ => Err(format!("cannot export to {name:?}; use sql, excel, python or r")),
-        }
-    }
-}
+use crate::{Item, Predicate};
+pub use options::{Dialect, ExportOptions, Exported, Language};
+pub use source::{Limits, Source};
 
 /// Rules that are tried in order, and how the cells that they ask about are read.
 #[derive(Clone, Debug)]
@@ -45,75 +26,102 @@ pub struct Program<'a> {
     pub steps: Vec<(&'a Predicate, &'a str)>,
     /// The label of a row that meets no rule.
     pub default: &'a str,
+    /// What a row gets.
+    pub output: Output,
     /// Whether a row gets no answer once it reaches a rule with a blank in its columns.
     pub omit_missing: bool,
     /// Every column that the rules need.
     pub sources: Vec<Source<'a>>,
     /// Text that is a blank in any column.
-    pub blanks: &'a [&'a str],
+    pub blanks: Vec<&'a str>,
     /// Text, in lower case, that is a blank among numbers.
     pub blank_numbers: &'a [&'a str],
     /// What a cell such as `<0.01` means.
     pub limits: Limits,
 }
 
-/// How the cells of one column are read.
-#[derive(Clone, Debug, Default)]
-pub struct Source<'a> {
-    /// The column's name.
-    pub name: &'a str,
-    /// Whether it holds numbers.
-    pub numeric: bool,
-    /// Its own values that mean a blank.
-    pub codes: Vec<&'a str>,
-    /// Its levels that match in any letter case.
-    pub caseless: Vec<&'a str>,
-}
-
-/// The meaning of a measurement that is written as a limit, such as `<0.01`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limits {
-    /// There are none.
-    Unexpected,
-    /// The limit itself.
-    Value,
-    /// A blank.
-    Blank,
-}
-
-/// Why rules cannot be written in a language.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum ExportError {
-    #[error(
-        "a spreadsheet formula cannot hold this much (8192 characters, 64 levels deep); \
-         export to sql, python or r"
-    )]
-    TooLong,
-    #[error(
-        "SQL and spreadsheets cannot tell the columns {0:?} and {1:?} apart; rename one and fit \
-         again, or export to python or r"
-    )]
-    SameName(String, String),
+/// What the code gives for a row that has an answer.
+#[derive(Clone, Debug)]
+pub enum Output {
+    /// The label of the step that decided it.
+    Label,
+    /// A number for each step, and a last one for the default.
+    ByStep(Vec<f64>),
+    /// A number for each sum of whole points, over parts of the only step's rule.
+    BySum {
+        /// What is added up.
+        items: Vec<Item>,
+        /// The number for each sum from 0.
+        values: Vec<f64>,
+    },
+    /// Whether values in place of its blanks could have changed the label: `yes` or `no`.
+    DependsOnBlank,
 }
 
 impl Program<'_> {
-    /// The code, ending with a line break.
-    pub fn write(&self, language: Language) -> Result<String, ExportError> {
-        match language {
-            Language::Sql => self.check_names().map(|()| sql::write(self)),
-            Language::Excel => self.check_names().and_then(|()| excel::write(self)),
-            Language::Python => Ok(python::write(self)),
-            Language::R => Ok(r::write(self)),
+    /// The code, ending with a line break, or why there can be none that is right.
+    pub fn write(mut self, options: &ExportOptions) -> Result<String, Message> {
+        if options.dialect.is_some() && options.to != Language::Sql {
+            return Err(message!("{} is only for SQL", Setting::Dialect));
+        }
+        if options.typed {
+            self.sources.iter_mut().for_each(Source::trust_types);
+            (self.blanks, self.blank_numbers, self.limits) = (vec![""], &[], Limits::Unexpected);
+        }
+        self.spare_levels();
+        if let Some((name, why)) = self
+            .sources
+            .iter()
+            .find_map(|source| Some((source.name, source.origin.obstacle.as_ref()?)))
+        {
+            return Err(needs_types(name, why));
+        }
+        match options.to {
+            Language::Sql => self.check_names().and_then(|()| sql::write(&self, options)),
+            Language::Excel => self.check_names().and_then(|()| excel::write(&self)),
+            Language::Python => Ok(python::write(&self, options.typed)),
+            Language::R => Ok(r::write(&self, options.typed)),
         }
     }
 
-    fn check_names(&self) -> Result<(), ExportError> {
-        let mut seen = std::collections::HashMap::new();
-        self.sources.iter().try_for_each(|Source { name, .. }| {
-            let twin = seen.insert(name.to_lowercase(), name);
-            twin.map_or(Ok(()), |twin| Err(ExportError::SameName((*twin).into(), (*name).into())))
+    /// A spelling that is a level of one column is a blank only in the others.
+    fn spare_levels(&mut self) {
+        let is_level = |blank: &&str| self.sources.iter().any(|source| source.has_level(blank));
+        let (levels, blanks): (Vec<_>, _) = self.blanks.iter().copied().partition(is_level);
+        self.blanks = blanks;
+        for source in &mut self.sources {
+            let own = Vec::from_iter(levels.iter().filter(|blank| !source.has_level(blank)));
+            source.origin.blanks.extend(own.into_iter().map(|&blank| blank.to_owned()));
+        }
+    }
+
+    fn check_names(&self) -> Result<(), Message> {
+        let mut seen = HashMap::new();
+        self.sources.iter().try_for_each(|&Source { name, .. }| {
+            let Some(twin) = seen.insert(name.to_lowercase(), name) else { return Ok(()) };
+            Err(message!(
+                "SQL and spreadsheets cannot tell the columns {twin:?} and {name:?} apart; rename \
+                 one and fit again, or export to python or r"
+            ))
         })
+    }
+
+    /// The blanks of one column, for a language that must list them at each use: the few that
+    /// new rows are likely to hold, and those that its file held.
+    fn likely_blanks(&self, source: &Source) -> Vec<String> {
+        const LIKELY: [&str; 6] = ["", "NA", "N/A", "NaN", "NULL", "?"];
+        let general =
+            self.blanks.iter().filter(|blank| !source.is_traced || LIKELY.contains(blank));
+        syntax::distinct(
+            general.map(|&blank| blank.to_owned()).chain(source.own_blanks(self.limits)),
+        )
+    }
+
+    /// The blanks of one column beyond the general ones.
+    fn further_blanks(&self, source: &Source) -> Vec<String> {
+        let mut blanks = source.own_blanks(self.limits);
+        blanks.retain(|blank| !self.blanks.contains(&blank.as_str()));
+        blanks
     }
 
     /// The rules as comments that no name can break out of.
@@ -124,14 +132,22 @@ impl Program<'_> {
         };
         self.steps.iter().map(line).collect()
     }
+
+    /// What the code gives, for its opening comment.
+    fn subject(&self) -> &'static str {
+        match self.output {
+            Output::Label => "the label",
+            Output::ByStep(_) | Output::BySum { .. } => "the figure",
+            Output::DependsOnBlank => "whether a blank could change the label",
+        }
+    }
 }
 
-impl Source<'_> {
-    fn number_codes(&self) -> Vec<f64> {
-        self.codes.iter().filter_map(|code| writer::as_number(code)).collect()
-    }
-
-    fn text_codes(&self) -> Vec<String> {
-        self.codes.iter().flat_map(|code| writer::spellings(code)).collect()
-    }
+fn needs_types(name: &str, why: &str) -> Message {
+    message!(
+        "this code could not read the column {} as it was fitted, since {why}; {} gives code for \
+         a table in which that is put right",
+        quoted(name),
+        Setting::Typed
+    )
 }

@@ -1,68 +1,151 @@
 //! Python without imports. A blank number is NaN, and a blank label is `None`.
 
-use super::writer::{Dialect, Level, branches, commas, escaped, stacked};
+use super::branches::{Branches, branches};
+use super::syntax::{Level, Syntax, commas, escaped, only_if, stacked};
 use super::{Limits, Program, Source};
 
 const INDENT: &str = "    ";
 
-pub(super) fn write(program: &Program) -> String {
-    let branch = |(test, label): (String, Option<&str>)| {
-        let (test, label) = (test.replace('\n', "\n    "), label.map_or("None".into(), escaped));
-        format!("    if {test}:\n        return {label}\n")
-    };
-    let branches: String = branches(&Python, program).into_iter().map(branch).collect();
-    let limits = match program.limits {
-        Limits::Unexpected => "",
-        Limits::Value => "\n        text = text.lstrip(\"<>=\\u2264\\u2265\")",
-        Limits::Blank => "\n        text = \"nan\" if text[0] in \"<>\\u2264\\u2265\" else text",
+pub(super) fn write(program: &Program, typed: bool) -> String {
+    let Branches { tried, otherwise } = branches(&Python(program), program);
+    let branch = |(test, answer): (String, String)| {
+        format!("    if {}:\n        return {answer}\n", test.replace('\n', "\n    "))
     };
     format!(
         r#"def predict_rule(row):
-    """Return the label of one row: a dict, or anything else indexed by column name."""
+    """Return {subject} of one row: a dict, or anything else indexed by column name."""
     blanks = [{blanks}]
     nan = float("nan")
 
-    def label(name, codes=()):
-        text = "" if row[name] is None else str(row[name]).strip()
-        return None if text in blanks or text in codes else text
-
-    def lower(text):
-        return text and text.lower()
-
-    def number(name, codes=()):
-        text = label(name, codes) or "nan"{limits}
-        value = nan if text.lower() in [{blank_numbers}] else float(text)
-        return nan if value in codes else value
-
+{cell}{label}{number}
     def is_nan(value):
         return value != value
 
-{comments}{branches}    return {default}
+{comments}{tried}    return {otherwise}
 "#,
-        blanks = commas(program.blanks, escaped),
-        blank_numbers = commas(program.blank_numbers, escaped),
+        subject = program.subject(),
+        blanks =
+            if typed { r#""", "nan", "<NA>""#.into() } else { commas(&program.blanks, escaped) },
+        cell = cell_function(program),
+        label = label_function(program),
+        number =
+            only_if(program.sources.iter().any(|source| source.numeric), &number_function(program)),
         comments = program.comments(INDENT),
-        default = escaped(program.default),
+        tried = String::from_iter(tried.into_iter().map(branch)),
+        otherwise = otherwise.replace('\n', "\n    "),
     )
 }
 
-fn call(function: &str, source: &Source, codes: &[String]) -> String {
-    let codes = if codes.is_empty() { String::new() } else { format!(", [{}]", codes.join(", ")) };
-    format!("{function}({}{codes})", escaped(source.name))
+fn cell_function(program: &Program) -> String {
+    let renamed = program.sources.iter().filter(|source| source.origin.header.is_some());
+    let headers = commas(renamed, |source| {
+        format!("{}: [{}]", escaped(source.name), commas(source.headers(), escaped))
+    });
+    let lookup = format!(
+        "        headers = {{{headers}}}.get(name, [name])\n        \
+         name = next((header for header in headers if header in row.keys()), headers[0])\n"
+    );
+    let exposed =
+        commas(program.sources.iter().filter(|source| source.origin.is_none_a_level), |source| {
+            escaped(source.header())
+        });
+    let check = format!(
+        "        if name in [{exposed}] and isinstance(row[name], float):\n            \
+         raise ValueError(f'pandas took \"None\" in {{name}} for NaN; use keep_default_na=False')\n"
+    );
+    let (lookup, check) =
+        (only_if(!headers.is_empty(), &lookup), only_if(!exposed.is_empty(), &check));
+    format!("    def cell(name):\n{lookup}{check}        return row[name]\n")
 }
 
-struct Python;
+fn label_function(program: &Program) -> String {
+    let has_codes =
+        |source: &Source| source.levels.iter().any(|level| source.as_code(level).is_some());
+    format!(
+        r#"
+    def label(name, codes=()):
+        value = cell(name){decimals}
+        text = "" if value is None else str(value).strip()
+        return None if text in blanks or text in codes else text
+{lower}"#,
+        decimals = only_if(
+            program.sources.iter().any(has_codes),
+            "\n        value = float(value) if hasattr(value, \"as_tuple\") else value  # a Decimal"
+        ),
+        lower = only_if(
+            program.sources.iter().any(|source| !source.caseless.is_empty()),
+            "\n    def lower(text):\n        return text and text.lower()\n"
+        ),
+    )
+}
 
-impl Dialect for Python {
+fn number_function(program: &Program) -> String {
+    let any = |has: fn(&Source) -> bool| program.sources.iter().any(has);
+    let aliases = any(|source| source.numeric && !source.origin.aliases.is_empty());
+    let repairs = any(|source| !source.repairs().is_empty());
+    let limits = match program.limits {
+        Limits::Unexpected => "",
+        Limits::Value => "\n            value = value.lstrip(\"<>=\\u2264\\u2265\")",
+        Limits::Blank => "\n            value = nan if text[0] in \"<>\\u2264\\u2265\" else value",
+    };
+    format!(
+        r#"
+    def number(name, codes=(){more}{yet_more}):
+        text, value = label(name, codes), cell(name)
+        if text is None or text.lower() in [{blank_numbers}]:
+            return nan
+        if isinstance(value, str):
+            value = text{repairs}{limits}{aliases}{needs_text}
+        return nan if float(value) in codes else float(value)
+"#,
+        more = only_if(repairs, ", repairs=()"),
+        yet_more = only_if(aliases, ", aliases=()"),
+        blank_numbers = commas(program.blank_numbers, escaped),
+        repairs = only_if(
+            repairs,
+            "\n            for old, new in repairs:\n                value = value.replace(old, new)"
+        ),
+        aliases = only_if(aliases, "\n            value = dict(aliases).get(text, value)"),
+        needs_text = only_if(
+            any(|source| source.needs_text()),
+            "\n        elif (\".\", \"\") in repairs:\n            \
+             raise ValueError(f\"points separate thousands in {name}, so load it as text\")"
+        ),
+    )
+}
+
+fn call(function: &str, source: &Source, codes: &[String], more: &str) -> String {
+    let codes = if codes.is_empty() { String::new() } else { format!(", [{}]", codes.join(", ")) };
+    format!("{function}({}{codes}{more})", escaped(source.name))
+}
+
+fn pairs<'a>(keyword: &str, pairs: impl IntoIterator<Item = &'a (String, String)>) -> String {
+    match commas(pairs, |(old, new)| format!("({}, {})", escaped(old), escaped(new))) {
+        none if none.is_empty() => none,
+        pairs => format!(", {keyword}=[{pairs}]"),
+    }
+}
+
+struct Python<'a>(&'a Program<'a>);
+
+impl Syntax for Python<'_> {
     const EQUALITY: [&'static str; 2] = ["==", "!="];
 
     fn number(&self, source: &Source) -> String {
         let numbers = source.number_codes().into_iter().map(|code| self.constant(code));
-        call("number", source, &Vec::from_iter(numbers.chain(source.codes.iter().map(escaped))))
+        let words =
+            self.0.further_blanks(source).into_iter().filter(|text| text.parse::<f64>().is_err());
+        let more = pairs("repairs", source.repairs()) + &pairs("aliases", &source.origin.aliases);
+        call("number", source, &Vec::from_iter(numbers.chain(words.map(escaped))), &more)
     }
 
     fn label(&self, source: &Source) -> String {
-        call("label", source, &Vec::from_iter(source.text_codes().iter().map(escaped)))
+        call(
+            "label",
+            source,
+            &Vec::from_iter(self.0.further_blanks(source).iter().map(escaped)),
+            "",
+        )
     }
 
     fn is_blank(&self, value: &str, numeric: bool) -> String {
@@ -81,10 +164,18 @@ impl Dialect for Python {
         }
     }
 
-    fn points(&self, needed: i64, items: &[(i64, String)]) -> String {
+    fn sum(&self, items: &[(i64, String)]) -> String {
         let terms =
             Vec::from_iter(items.iter().map(|(points, test)| format!("{points} * ({test})")));
-        format!("{} >= {needed}", stacked(&terms, ["+ ", ""], INDENT))
+        stacked(&terms, ["+ ", ""], INDENT)
+    }
+
+    fn pick(&self, position: &str, values: &[f64]) -> String {
+        format!("[{}][{position}]", commas(values, |&value| self.constant(value)))
+    }
+
+    fn answer(&self, label: Option<&str>) -> String {
+        label.map_or("None".into(), escaped)
     }
 
     fn matches(&self, source: &Source, level: &Level, wanted: bool) -> String {

@@ -1,47 +1,39 @@
 //! Base R, over all rows at once. A blank is NA.
 
-use super::writer::{Dialect, Level, branches, commas, escaped, stacked};
+use super::branches::{Branches, branches};
+use super::syntax::{Level, Syntax, commas, escaped, only_if, stacked};
 use super::{Limits, Program, Source};
 
 const INDENT: &str = "  ";
 
-pub(super) fn write(program: &Program) -> String {
-    let branch = |(test, label): (String, Option<&str>)| {
-        let (test, label) = (test.replace('\n', "\n  "), label.map_or("NA".into(), escaped));
-        format!("  say({label}, {test})\n")
-    };
-    let branches: String = branches(&R, program).into_iter().map(branch).collect();
-    let limits = match program.limits {
-        Limits::Unexpected => "",
-        Limits::Value => "\n      text <- sub(\"^[<>=\\u2264\\u2265]+\", \"\", text)",
-        Limits::Blank => "\n      text[grepl(\"^[<>\\u2264\\u2265]\", text)] <- NA",
+pub(super) fn write(program: &Program, typed: bool) -> String {
+    let Branches { tried, otherwise } = branches(&R(program), program);
+    let branch = |(test, answer): (String, String)| {
+        format!("  say({answer}, {})\n", test.replace('\n', "\n  "))
     };
     format!(
-        r#"# Returns the label of each row of a data frame.
+        r#"# Returns {subject} of each row of a data frame.
 predict_rule <- function(data) {{
   column <- function(name) {{
-    found <- intersect(c(name, make.names(name)), names(data))
-    if (length(found) == 0) stop("there is no column ", name)
+    found <- intersect(name, names(data))
+    if (length(found) == 0) {{
+      # read.csv turns both CD4+ and CD4- into CD4., and numbers the second.
+      found <- intersect(make.names(name), names(data))
+      if (length(found) == 0) stop("there is no column ", name[1])
+      if (paste0(found[1], ".1") %in% names(data))
+        stop("several columns could be ", name[1], "; read them with check.names = FALSE")
+    }}
     data[[found[1]]]
   }}
   label <- function(name, codes = NULL) {{
     cells <- column(name)
     text <- if (is.numeric(cells)) sprintf("%.15g", cells) else trimws(as.character(cells))
-    replace(text, text %in% c(codes, {blanks}), NA)
+    replace(text, is.na(cells) | text %in% c(codes, {blanks}), NA)
   }}
-  number <- function(name, codes = NULL) {{
-    values <- column(name)
-    if (!is.numeric(values)) {{
-      text <- label(name, codes){limits}
-      text[tolower(text) %in% c({blank_numbers})] <- NA
-      values <- tryCatch(as.numeric(text), warning = function(w) stop(name, " must hold numbers"))
-    }}
-    replace(as.numeric(values), values %in% suppressWarnings(as.numeric(codes)), NA)
-  }}
-  among <- function(text, ...) ifelse(is.na(text), NA, text %in% c(...))
+{number}  among <- function(text, ...) ifelse(is.na(text), NA, text %in% c(...))
   over <- function(left, right) left / ifelse(right == 0, NA, right)
   holding <- function(...) rowSums(cbind(...), na.rm = TRUE)
-  answers <- rep({default}, nrow(data))
+  answers <- rep_len({otherwise}, nrow(data))
   open <- rep(TRUE, nrow(data))
   say <- function(answer, when) {{
     rows <- which(open & when)
@@ -49,34 +41,91 @@ predict_rule <- function(data) {{
     open[rows] <<- FALSE
   }}
 
-{comments}{branches}  answers
+{comments}{tried}  answers
 }}
 "#,
-        blanks = commas(program.blanks, escaped),
-        blank_numbers = commas(program.blank_numbers, escaped),
+        subject = program.subject(),
+        blanks = commas(&program.blanks, escaped),
+        number = number_function(program, typed),
+        otherwise = otherwise.replace('\n', "\n  "),
         comments = program.comments(INDENT).replace(|c: char| !c.is_ascii(), "?"),
-        default = escaped(program.default),
+        tried = String::from_iter(tried.into_iter().map(branch)),
     )
 }
 
-fn call(function: &str, source: &Source) -> String {
-    match commas(source.text_codes(), escaped).as_str() {
-        "" => format!("{function}({})", escaped(source.name)),
-        codes => format!("{function}({}, c({codes}))", escaped(source.name)),
+fn number_function(program: &Program, typed: bool) -> String {
+    let any = |has: fn(&Source) -> bool| program.sources.iter().any(has);
+    let aliases = any(|source| source.numeric && !source.origin.aliases.is_empty());
+    let repairs = any(|source| !source.repairs().is_empty());
+    let limits = match program.limits {
+        Limits::Unexpected => "",
+        Limits::Value => "\n      text <- sub(\"^[<>=\\u2264\\u2265]+\", \"\", text)",
+        Limits::Blank => "\n      text[grepl(\"^[<>\\u2264\\u2265]\", text)] <- NA",
+    };
+    let blank_numbers = format!(
+        "\n      text[tolower(text) %in% c({})] <- NA",
+        commas(program.blank_numbers, escaped)
+    );
+    format!(
+        r#"  number <- function(name, codes = NULL{more}{yet_more}) {{
+    values <- column(name){needs_text}
+    if (!is.numeric(values)) {{
+      text <- label(name, codes){blank_numbers}{aliases}{repairs}{limits}{aliased}
+      values <- tryCatch(as.numeric(text), warning = function(w) stop(name[1], " must hold numbers"))
+    }}
+    replace(as.numeric(values), values %in% suppressWarnings(as.numeric(codes)), NA)
+  }}
+"#,
+        more = only_if(repairs, ", repairs = NULL"),
+        yet_more = only_if(aliases, ", aliases = NULL"),
+        needs_text = only_if(
+            any(|source| source.needs_text()),
+            "\n    if (is.numeric(values) && \".\" %in% sapply(repairs, `[`, 1))\n      \
+             stop(\"points separate thousands in \", name[1], \", so load it as text\")"
+        ),
+        blank_numbers = only_if(!typed, &blank_numbers),
+        aliases = only_if(aliases, "\n      written <- text"),
+        repairs = only_if(
+            repairs,
+            "\n      for (pair in repairs) text <- gsub(pair[1], pair[2], text, fixed = TRUE)"
+        ),
+        aliased =
+            only_if(aliases, "\n      for (pair in aliases) text[written %in% pair[1]] <- pair[2]"),
+    )
+}
+
+fn call(function: &str, source: &Source, codes: &[String], more: &str) -> String {
+    let name = match &source.headers()[..] {
+        [name] => escaped(name),
+        names => format!("c({})", commas(names, escaped)),
+    };
+    let codes =
+        if codes.is_empty() { String::new() } else { format!(", c({})", commas(codes, escaped)) };
+    format!("{function}({name}{codes}{more})")
+}
+
+fn pairs<'a>(keyword: &str, pairs: impl IntoIterator<Item = &'a (String, String)>) -> String {
+    match commas(pairs, |(old, new)| format!("c({}, {})", escaped(old), escaped(new))) {
+        none if none.is_empty() => none,
+        pairs => format!(", {keyword} = list({pairs})"),
     }
 }
 
-struct R;
+struct R<'a>(&'a Program<'a>);
 
-impl Dialect for R {
+impl Syntax for R<'_> {
     const EQUALITY: [&'static str; 2] = ["==", "!="];
 
     fn number(&self, source: &Source) -> String {
-        call("number", source)
+        let numbers = source.number_codes().into_iter().map(|code| self.constant(code));
+        let words =
+            self.0.further_blanks(source).into_iter().filter(|text| text.parse::<f64>().is_err());
+        let more = pairs("repairs", source.repairs()) + &pairs("aliases", &source.origin.aliases);
+        call("number", source, &Vec::from_iter(numbers.chain(words)), &more)
     }
 
     fn label(&self, source: &Source) -> String {
-        call("label", source)
+        call("label", source, &self.0.further_blanks(source), "")
     }
 
     fn is_blank(&self, value: &str, _: bool) -> String {
@@ -95,10 +144,18 @@ impl Dialect for R {
         }
     }
 
-    fn points(&self, needed: i64, items: &[(i64, String)]) -> String {
+    fn sum(&self, items: &[(i64, String)]) -> String {
         let terms =
             Vec::from_iter(items.iter().map(|(points, test)| format!("{points} * ({test})")));
-        format!("holding{} >= {needed}", stacked(&terms, ["", ","], INDENT))
+        format!("holding{}", stacked(&terms, ["", ","], INDENT))
+    }
+
+    fn pick(&self, position: &str, values: &[f64]) -> String {
+        format!("c({})[1 + {position}]", commas(values, |&value| self.constant(value)))
+    }
+
+    fn answer(&self, label: Option<&str>) -> String {
+        label.map_or("NA".into(), escaped)
     }
 
     fn matches(&self, source: &Source, level: &Level, wanted: bool) -> String {

@@ -38,9 +38,9 @@ impl Training {
     pub fn new(problem: &Problem<'_>) -> Result<Self, SearchError> {
         let weight = |row: u32| problem.weights.map_or(1.0, |weights| weights[row as usize]);
         if let Some(&row) = problem.rows.iter().find(|&&row| !(0.0..1e100).contains(&weight(row))) {
-            let (row, weight) = (row + 1, weight(row));
+            let (row, weight) = (row + 1, thumbrule_table::format_number(weight(row)));
             return Err(SearchError(message!(
-                "row {row} has the weight {weight}; a weight must be a number from 0 up"
+                "row {row} has the weight {weight}; a weight must be from 0 to 1e100"
             )));
         }
         let counted = problem.rows.iter().filter(|&&row| weight(row) > 0.0);

@@ -136,7 +136,11 @@ fn weights(column: &Column, classes: &[u32], own_rows: usize) -> Result<Vec<f64>
         _ => Err(blame(row)(message!(
             "the weight {} is {} in row {}; a weight must be a finite number, 0 or more",
             quoted(column.name()),
-            if weight.is_nan() { "blank".to_owned() } else { weight.to_string() },
+            if weight.is_nan() {
+                "blank".to_owned()
+            } else {
+                thumbrule_table::format_number(weight)
+            },
             row.checked_sub(own_rows).unwrap_or(row) + 1
         ))),
     };

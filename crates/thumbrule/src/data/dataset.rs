@@ -177,7 +177,7 @@ impl Dataset {
         names: impl IntoIterator<Item = &'a str>,
         options: &DataOptions,
     ) -> Result<Inputs> {
-        let input = |name| Ok(Input::new(self.table.column(name)?, &self.cohort.rows));
+        let input = |name| Ok(Input::untraced(self.table.column(name)?, &self.cohort.rows));
         Ok(Inputs::new(names.into_iter().map(input).collect::<Result<Vec<_>>>()?, options))
     }
 
@@ -243,6 +243,7 @@ fn with_test_rows(
                     name: own.name().into(),
                     kind: own.kind(),
                     levels: own.labels().levels().to_vec(),
+                    origin: None,
                 }
                 .check_kind(new)?;
             }

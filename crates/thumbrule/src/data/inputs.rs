@@ -3,7 +3,8 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use thumbrule_read::{Censored, ReadOptions};
 use thumbrule_table::{
-    Categories, Column, Kind, Message, Table, Values, counted, listed, message, quoted,
+    Categories, Column, Kind, Message, Numbers, Origin, Table, Values, counted, listed, message,
+    quoted,
 };
 
 use super::conform::{conformed, without_codes};
@@ -33,17 +34,25 @@ pub struct Input {
     /// For a category, the levels that the training rows had.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub levels: Vec<String>,
+    /// How it stood in its file, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Box<Origin>>,
 }
 
 impl Input {
-    /// A column as the training `rows` have it.
+    /// A column as the training `rows` have it, with all that exported code needs.
     pub(crate) fn new(column: &Column, rows: &[u32]) -> Self {
+        Self { origin: Some(origin_of(column).into()), ..Self::untraced(column, rows) }
+    }
+
+    /// The same for a model that is never exported.
+    pub(crate) fn untraced(column: &Column, rows: &[u32]) -> Self {
         let mut levels = Vec::new();
         if let Values::Category(labels) = column.values() {
             let seen = labels.levels().iter().zip(level_rows(&labels.take(rows)));
             levels.extend(seen.filter(|&(_, rows)| rows > 0).map(|(level, _)| level.clone()));
         }
-        Self { name: column.name().to_owned(), kind: column.kind(), levels }
+        Self { name: column.name().to_owned(), kind: column.kind(), levels, origin: None }
     }
 
     /// Refuses numbers where training had words alone: they are other codes, and not new levels.
@@ -80,7 +89,7 @@ impl Inputs {
                 Values::Category(labels) => labels.levels().to_vec(),
                 _ => Vec::new(),
             };
-            Input { name: column.name().to_owned(), kind: column.kind(), levels }
+            Input { name: column.name().to_owned(), kind: column.kind(), levels, origin: None }
         };
         Self { columns: table.columns().iter().map(input).collect(), ..Self::default() }
     }
@@ -89,7 +98,7 @@ impl Inputs {
     /// no error.
     pub fn read_options(&self, mut options: ReadOptions) -> ReadOptions {
         let needed = options.needed.get_or_insert_default();
-        for Input { name, kind, levels } in &self.columns {
+        for Input { name, kind, levels, .. } in &self.columns {
             options.kinds.insert(name.clone(), *kind);
             options.levels.extend((!levels.is_empty()).then(|| (name.clone(), levels.clone())));
             needed.push(name.clone());
@@ -140,4 +149,27 @@ fn level_rows(labels: &Categories) -> Vec<usize> {
         rows[code as usize] += 1;
     }
     rows
+}
+
+/// What reading recorded of `column`, and what its values show.
+fn origin_of(column: &Column) -> Origin {
+    let mut origin = column.origin().cloned().unwrap_or_default();
+    match column.values() {
+        Values::Number(numbers) => {
+            origin.is_single = matches!(numbers, Numbers::F32(_));
+            // Not every database reads these, and all read a huge number.
+            if numbers.to_f64().iter().any(|value| value.is_infinite()) {
+                let spellings = ["", "-"].into_iter().flat_map(|sign| {
+                    ["inf", "Inf", "Infinity"]
+                        .map(|word| (format!("{sign}{word}"), format!("{sign}1e300")))
+                });
+                origin.aliases.extend(spellings);
+            }
+        }
+        Values::Category(labels) => {
+            origin.is_none_a_level = labels.code_of("None").is_some() && column.blanks() == 0;
+        }
+        Values::Date(_) | Values::Text(_) => {}
+    }
+    origin
 }

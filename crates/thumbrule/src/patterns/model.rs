@@ -193,7 +193,12 @@ impl TreeModel {
         let levels = self.classes().map(|classes| classes.labels.clone());
         let kind = if levels.is_some() { Kind::Category } else { Kind::Number };
         let levels = levels.unwrap_or_default();
-        inputs.columns.extend(self.target.clone().map(|name| Input { name, kind, levels }));
+        inputs.columns.extend(self.target.clone().map(|name| Input {
+            name,
+            kind,
+            levels,
+            origin: None,
+        }));
         inputs
     }
 

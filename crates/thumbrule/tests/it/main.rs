@@ -2,6 +2,7 @@
 
 mod answers;
 mod classes;
+mod damage;
 mod evidence;
 mod floors;
 mod leaks;

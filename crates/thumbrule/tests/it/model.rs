@@ -125,3 +125,15 @@ fn files_are_written_whole_and_never_over_an_input() {
         assert!(check_outputs(&[&input], outputs).is_err(), "{outputs:?}");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_has_no_name_until_it_is_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |out: &mut dyn std::io::Write| {
+        out.write_all(&[0; 1 << 16])?;
+        assert_eq!(fs::read_dir(&folder)?.count(), 0);
+        Ok(())
+    };
+    write_atomically(&folder.path().join("model.json"), write).unwrap();
+}

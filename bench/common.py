@@ -98,9 +98,10 @@ def thumbrule(*arguments: str | Path) -> Any:
 
 
 def time_search(table: Table, **job: Any) -> Any:
-    """Times the rule search from memory, on one thread unless `job` says otherwise."""
+    """Times the plain rule search from memory, on one thread, unless `job` says otherwise."""
     question = {"target": table.target, "positive": table.positive, "drop": table.drop}
     job = {"file": str(table.path), "threads": 1, **question, **job}
+    job["options"] = {"plain": True, **job.get("options", {})}
     return json.loads(run(BUILT / "examples/time_search", json.dumps(job)).output)
 
 

@@ -140,7 +140,7 @@ PEERS: dict[str, Peer] = {
 def ours(split: Split, search: str) -> Scores:
     """The best rule in training of up to four conditions, as in the paper."""
     with split.files() as (train, test):
-        outcome = find_rules(train, "--test", test, "--folds", "0", "--search", search)
+        outcome = find_rules(train, "--test", test, "--folds", "0", "--search", search, "--plain")
     return {"train": outcome["recommended"]["score"], "test": outcome["held_out"]["score"]}
 
 
@@ -159,9 +159,8 @@ def landscape(split: Split) -> dict[str, list[list[float]]]:
     """Held-out recall and precision of the best rules of each size, and XGBoost's curve."""
     points = {}
     with split.files() as (train, test):
-        for size in find_rules(train, "--folds", "0", "--search", "quick", "--top", str(TOP))[
-            "sizes"
-        ]:
+        options = ["--folds", "0", "--search", "quick", "--top", str(TOP), "--plain"]
+        for size in find_rules(train, *options)["sizes"]:
             counts = pd.DataFrame(evaluate(rule, test) for rule in size["rules"])
             shares = [counts.tp / (counts.tp + counts[wrong]) for wrong in ("fn", "fp")]
             points[str(size["size"])] = [share.tolist() for share in shares]

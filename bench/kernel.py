@@ -29,7 +29,7 @@ def public_tables() -> Iterator[list[object]]:
 def long_tables() -> Iterator[list[object]]:
     for rows in [100_000, 1_000_000]:
         path = generated.table("numeric", rows, 20).path
-        options = ["--target", "y", "--search", "exact", "--folds", "0", "--json"]
+        options = ["--target", "y", "--search", "exact", "--folds", "0", "--plain", "--json"]
         done = run(COMMAND, "rules", path, *options)
         assert json.loads(done.output)["outcomes"][0]["proven"]
         yield [f"{rows:,} x 20", done.seconds, done.cpu_seconds, done.peak_bytes / 1e6]

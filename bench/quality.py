@@ -1,4 +1,4 @@
-"""Held-out F1 against other models of four conditions, and what derived columns add."""
+"""Held-out F1 of the paper's conditions against other models of four conditions."""
 
 import sys
 import tempfile
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import peers
-from common import RACE, ROOT, TABLES, WORK, print_table, run, thumbrule
+from common import RACE, ROOT, TABLES, WORK, print_table, run
 from imodels import FastRiskScoreClassifier, FIGSClassifier
 from peers import Matrices, Scores
 from sklearn.model_selection import RepeatedStratifiedKFold
@@ -19,7 +19,7 @@ FOLDS = 5
 REPEATS = 2
 CUTS = 9
 FASTER_RISK = ["FasterRisk", "FasterRisk, best F1 of its pool"]
-OURS = ["thumbrule, recommended", "thumbrule, always four"]
+OURS = ["thumbrule --plain, recommended", "thumbrule --plain, always four"]
 
 
 def cuts_of(column: Floats, weights: Floats) -> Floats:
@@ -71,8 +71,8 @@ def figs(data: Matrices) -> Scores:
     return best_weighted(sides.distinct(), FIGSClassifier(max_rules=4, random_state=0))
 
 
-def fast_risk_score(data: Matrices) -> Scores:
-    model = FastRiskScoreClassifier(k=4, max_points=5, binarize=False)
+def fast_risk_score(data: Matrices, items: int = 4) -> Scores:
+    model = FastRiskScoreClassifier(k=items, max_points=5, binarize=False)
     return peers.tuned_in_place(conditions(data), model)
 
 
@@ -114,7 +114,7 @@ PEERS: dict[str, Callable[[Matrices], Scores]] = {
 
 def ours(split: Split) -> dict[str, Any]:
     with split.files() as (train, test):
-        outcome = find_rules(train, "--test", test)
+        outcome = find_rules(train, "--test", test, "--plain")
         largest = [size["rules"][0] for size in outcome["sizes"] if size["rules"]][-1]
         scores = [outcome["held_out"]["score"], evaluate(largest, test)["score"]]
     return dict(zip(OURS, scores, strict=True)) | {"size": outcome["recommended"]["size"]}
@@ -152,21 +152,9 @@ def race() -> Iterator[list[object]]:
     yield ["Conditions recommended", *(f"{np.mean(size):.1f}" for size in sizes), "", ""]
 
 
-def derived() -> Iterator[list[object]]:
-    table = TABLES["bankruptcy"]
-    command = ["rules", table.path, "--target", table.target, "--derive", "auto"]
-    outcome = kept(f"quality/derived/{build()}", thumbrule, *command)["outcomes"][0]
-    yield ["Derived columns", "; ".join(outcome["search"]["derived"])]
-    yield ["Rule", outcome["recommended"]["text"]]
-    yield ["Held-out F1", "{score:.3f} ({low:.3f} to {high:.3f})".format(**outcome["held_out"])]
-    recurring = ("{column} {share:.0%}".format(**column) for column in outcome["recurrence"])
-    yield ["In the folds' rules", ", ".join(recurring)]
-
-
 if __name__ == "__main__":
     print_table(
         f"Held-out F1, {REPEATS} rounds of {FOLDS} folds",
         ["Method", *RACE, "Mean", "Lead of recommended", "Lead of four"],
         race(),
     )
-    print_table("bankruptcy with --derive auto", ["Figure", "Value"], derived())

@@ -36,6 +36,8 @@ def splits_of(table: Table, conditions: list[dict[str, Any]]) -> tuple[Bits, Bit
                 met = cells <= cut
             case {"is": level}:
                 met = cells == level
+            case {"equals": code}:
+                met = cells == float(code)
             case {"is_not": level}:
                 met = cells.notna() & (cells != level)
             case _:

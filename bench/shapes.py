@@ -37,7 +37,8 @@ OPTIONS = [
     "--min-sensitivity 0.95",
     "--min-precision 0.9",
     "--require x9",
-    "--derive auto",
+    "--derive none",
+    "--plain",
 ]
 
 

@@ -28,6 +28,7 @@ class Labels(NamedTuple):
     name: str
     levels: list[str]
     codes: Array
+    order: list[str] | None = None
 
 
 @dataclass

@@ -44,6 +44,7 @@ class RuleOptions(Estimator):
     cost: Mapping[str, float] | None = None
     budget: float | None = None
     derive: Names = None
+    plain: bool = False
     missing: Missing = "not-met"
     min_coverage: float = 0.5
     compare: object = None
@@ -78,6 +79,7 @@ class RuleOptions(Estimator):
             "max_conditions": self.max_conditions,
             "top": self.top,
             "cuts": self.cuts,
+            "plain": self.plain,
             "floors": {floor: getattr(self, floor) for floor in FLOORS},
             "missing": omit if omits(self.missing) else "not-met",
             "required": listed(self.require),

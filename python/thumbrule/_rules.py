@@ -188,7 +188,9 @@ class RuleClassifier(RulePredictor, RuleOptions):
         Columns that every rule uses; to leave out; to use although they look like identifiers;
         to read as categories.
     derive : str or list of str, optional
-        Columns such as ``"ratio = a / b"``, or ``"auto"``.
+        Columns such as ``"ratio = a / b"``. Up to two more are found, unless one is ``"none"``.
+    plain : bool, default=False
+        Only one column against a quantile cut or one level, as in the paper.
     missing : {"not-met", "omit"}, default="not-met"
         With ``"omit"`` a rule gives no answer on a blank, and must answer `min_coverage` of rows.
     missing_code : value or list, optional

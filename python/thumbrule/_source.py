@@ -227,7 +227,16 @@ def factorize(values: Any) -> tuple[Array, list[Any]]:
 
 def labels(name: str, values: Any) -> Labels:
     codes, distinct = factorize(values)
-    return Labels(name, [spelling(value) for value in distinct], np.ascontiguousarray(codes))
+    levels = [spelling(value) for value in distinct]
+    return Labels(name, levels, np.ascontiguousarray(codes), _order(values))
+
+
+def _order(values: Any) -> list[str] | None:
+    """The levels of an ordered categorical of pandas, or of an Enum of polars."""
+    dtype = getattr(values, "dtype", None)
+    if dtype is None or not (_is_polars(dtype, "Enum") or getattr(dtype, "ordered", False)):
+        return None
+    return [spelling(level) for level in dtype.categories]
 
 
 def spelling(value: object) -> str:

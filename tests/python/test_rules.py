@@ -37,6 +37,7 @@ OPTIONS = [
     ("--cost age=2 --budget 1", {"cost": {"age": 2}, "budget": 1}),
     ("--require ward --drop pulse", {"require": "ward", "drop": ["pulse"]}),
     ("--derive r=age/pulse --missing omit", {"derive": "r=age/pulse", "missing": "omit"}),
+    ("--plain --derive none", {"plain": True, "derive": "none"}),
     ("--compare age>50 --shuffles 3", {"compare": "age>50", "shuffles": 3}),
     ("--positive well --folds 3 --repeats 2", {"positive": "well", "folds": 3, "repeats": 2}),
 ]

@@ -185,3 +185,14 @@ def test_statistics_files_keep_their_value_labels(suffix, tmp_path):
     path.write_bytes(b"not such a file")
     with pytest.raises(ThumbruleError, match=path.name):
         thumbrule.read_table(path)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_an_ordered_categorical_keeps_its_order(library):
+    order = ["never", "seldom", "often", "always"]
+    cells, y = order * 50, [0, 0, 1, 1] * 50
+    if library == "pandas":
+        X = pd.DataFrame({"drinks": pd.Categorical(cells, order, ordered=True)})
+    else:
+        X = pl.DataFrame({"drinks": pl.Series(cells, dtype=pl.Enum(order))})
+    assert str(RuleClassifier().fit(X, y).rule_) == 'drinks in ("often", "always")'

@@ -2,7 +2,7 @@
 
 use thumbrule_rules::{Counts, Metric};
 
-/// The first of `places` whose pooled held-out score is within one paired standard error of the
+/// The first of `places` whose pooled held-out score is within half a paired standard error of the
 /// best one's. `held_out` has each fold's counts for each place, and covers the rows `repeats` times.
 pub(crate) fn by_held_out(
     metric: Metric,
@@ -20,7 +20,7 @@ pub(crate) fn by_held_out(
         };
         let error = jackknife_error(&held_out.iter().map(gap_without).collect::<Vec<_>>());
         // Repeats bring no new rows, so they must not shrink the error.
-        metric.score(&all_best) - metric.score(&all) <= error * (repeats as f64).sqrt()
+        metric.score(&all_best) - metric.score(&all) <= error / 2.0 * (repeats as f64).sqrt()
     })
 }
 
@@ -67,9 +67,9 @@ mod tests {
     fn the_error_is_paired() {
         // Folds differ widely, but the second is a point ahead in each.
         assert_eq!(chosen(&[[60.0, 61.0], [75.0, 76.0], [90.0, 91.0]]), Some(1));
-        // Gaps of 5, -3 and 4: a mean of 2, within the standard error of 2.5.
-        assert_eq!(chosen(&[[70.0, 75.0], [70.0, 67.0], [70.0, 74.0]]), Some(0));
-        // Gaps of 5, -1 and 4: a mean of 2.7, beyond the standard error of 1.9.
-        assert_eq!(chosen(&[[70.0, 75.0], [70.0, 69.0], [70.0, 74.0]]), Some(1));
+        // Gaps of 5, -6 and 4: a mean of 1, within half the standard error of 3.5.
+        assert_eq!(chosen(&[[70.0, 75.0], [70.0, 64.0], [70.0, 74.0]]), Some(0));
+        // Gaps of 5, -3 and 4: a mean of 2, beyond half the standard error of 2.5.
+        assert_eq!(chosen(&[[70.0, 75.0], [70.0, 67.0], [70.0, 74.0]]), Some(1));
     }
 }

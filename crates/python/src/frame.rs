@@ -44,6 +44,8 @@ struct Labels {
     levels: Vec<String>,
     #[pyo3(from_py_with = codes)]
     codes: Vec<u32>,
+    /// The levels from lowest to highest, for an ordered categorical.
+    order: Option<Vec<String>>,
 }
 
 /// The package's blank, -1, becomes [`Categories::BLANK`].
@@ -74,13 +76,22 @@ impl Frame {
 
     /// With text, this needs a pool to run on.
     pub fn typed(self) -> Result<Typed> {
-        let named = |Labels { name, levels, codes }| (name, Categories::from_codes(levels, codes));
+        let named =
+            |Labels { name, levels, codes, .. }| (name, Categories::from_codes(levels, codes));
+        let order = |text: &Labels| Some((text.name.clone(), text.order.clone()?));
+        let orders: HashMap<_, _> = self.texts.iter().filter_map(order).collect();
+        let ordered = |column: &Column| match (column.values(), orders.get(column.name())) {
+            (Values::Category(labels), Some(order)) => {
+                column.with_values(Values::Category(labels.clone().ordered(order)))
+            }
+            _ => column.clone(),
+        };
         let (has_text, mut notes) = (self.has_text(), Vec::new());
         let column = |(name, labels): (String, _)| Column::new(name, Values::Category(labels));
         let mut others: Vec<Column> = self.labels.into_iter().map(named).map(column).collect();
         if has_text {
             let read = type_columns(self.texts.into_iter().map(named).collect(), &self.reading)?;
-            others.extend_from_slice(read.table.columns());
+            others.extend(read.table.columns().iter().map(ordered));
             notes.extend(read.notes.into_iter().filter(|note| note.important).map(|n| n.text));
         }
         Ok(Typed {

@@ -2,7 +2,7 @@
 
 use thumbrule::results::{
     Change, Comparison, Estimate, Feature, Figure, FloorCheck, FloorStatus, Limit, Performance,
-    Rule, Telling, Value, Verdict,
+    PlainRule, Rule, Telling, Value, Verdict,
 };
 use thumbrule::table::format_number;
 use thumbrule::{Metric, RulesResult};
@@ -181,6 +181,15 @@ pub fn floor(of: &FloorCheck) -> String {
             format!("no number of {noun}s can show {limit} (it reaches {reached})")
         }
     }
+}
+
+/// How the rule without derived columns does.
+pub fn plain(metric: Metric, plain: &PlainRule) -> String {
+    let figure = match &plain.held_out {
+        Some(unseen) => format!("{} on unseen rows", estimate(metric, unseen)),
+        None => format!("{} in training", score(metric, plain.rule.score)),
+    };
+    format!("{metric} {figure}, with no comparison or arithmetic")
 }
 
 /// What must hold of a rule's clauses, such as `at least 2 of these hold`.

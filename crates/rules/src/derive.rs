@@ -146,6 +146,11 @@ impl Derived {
         Self::unnamed(Expression::binary(operator, left, right))
     }
 
+    /// Whether it sets two things against each other, so that 0 is its only cut.
+    pub fn is_comparison(&self) -> bool {
+        matches!(self.expression, Expression::Binary(Operator::Versus, ..))
+    }
+
     /// Whether it has a name of its own, which rule text defines after `where`.
     pub fn is_named(&self) -> bool {
         self.name != self.expression.to_string()

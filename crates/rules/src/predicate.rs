@@ -61,6 +61,15 @@ impl Predicate {
         distinct(self.rule.columns().into_iter().flat_map(|name| self.sources_of(name)))
     }
 
+    /// As [`Self::sources`], but a derived column that has a name of its own goes by that.
+    pub fn named_columns(&self) -> Vec<&str> {
+        let names = |name| match self.definition(name).filter(|derived| !derived.is_named()) {
+            Some(derived) => derived.expression.columns(),
+            None => vec![name],
+        };
+        distinct(self.rule.columns().into_iter().flat_map(names))
+    }
+
     /// The table's columns behind the column `name` of a condition.
     pub fn sources_of<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
         self.definition(name).map_or_else(|| vec![name], |column| column.expression.columns())

@@ -1,4 +1,4 @@
-use thumbrule_rules::{Floors, Metric};
+use thumbrule_rules::{ApplyError, Floors, Metric};
 use thumbrule_table::{Message, Setting, TableError, format_number, message};
 
 use crate::{MAX_CONDITIONS, MAX_CUTS, MAX_TOP, Missing, SearchOptions};
@@ -17,6 +17,12 @@ impl SearchError {
 
 impl From<TableError> for SearchError {
     fn from(error: TableError) -> Self {
+        Self(error.to_string().into())
+    }
+}
+
+impl From<ApplyError> for SearchError {
+    fn from(error: ApplyError) -> Self {
         Self(error.to_string().into())
     }
 }

@@ -9,6 +9,7 @@ mod error;
 mod exact;
 mod found;
 mod judge;
+mod learn;
 mod objective;
 mod options;
 mod quick;
@@ -20,17 +21,17 @@ mod workload;
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use thumbrule_rules::{Condition, Counts, Floors};
-use thumbrule_table::Monitor;
+use thumbrule_rules::{Condition, Counts, Derived, Floors, Metric};
+use thumbrule_table::{Monitor, Silent};
 
 pub use bound::InstructionSet;
 pub use error::SearchError;
 pub use found::{Found, ScoredRule, SizeRules};
 pub use options::{
-    Direction, MAX_CONDITIONS, MAX_CUTS, MAX_TOP, Missing, Plan, Problem, SearchOptions, Shard,
+    Deriving, Direction, MAX_CONDITIONS, MAX_CUTS, MAX_TOP, Missing, Plan, Problem, SearchOptions,
+    Shard,
 };
 pub use score::{Form, MAX_ITEMS, MAX_POINTS, ScoreOptions, Scorecard, Scorecards};
-pub use space::best_derived;
 
 use bound::Layout;
 use exact::Exact;
@@ -57,10 +58,21 @@ struct Leaders {
 }
 
 impl Search {
-    /// Learns the cuts and builds the conditions, on the current thread pool.
+    /// As [`Self::learn`], with no derived columns and no way to cancel.
     pub fn prepare(problem: &Problem<'_>, options: &SearchOptions) -> Result<Self, SearchError> {
+        Self::learn(problem, Deriving::default(), options, &Silent)
+    }
+
+    /// Learns the conditions from the training rows, on the current thread pool. The same
+    /// arguments always give the same conditions, except that cancelling leaves some out.
+    pub fn learn(
+        problem: &Problem<'_>,
+        deriving: Deriving<'_>,
+        options: &SearchOptions,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, SearchError> {
         options.check()?;
-        let space = Space::new(problem, options)?;
+        let space = learn::conditions(problem, deriving, options, monitor)?;
         Ok(Self {
             objective: Objective::new(options.metric, options.floors),
             workload: Workload::new(&space, options.metric),
@@ -68,6 +80,18 @@ impl Search {
             sizes: options.max_conditions,
             top: options.top,
         })
+    }
+
+    /// The definitions of the derived columns that conditions may ask about.
+    pub fn derived(&self) -> &[Derived] {
+        &self.space.derived
+    }
+
+    /// The same conditions, searched by another metric.
+    #[must_use]
+    pub fn with_metric(&self, metric: Metric) -> Self {
+        let objective = Objective::new(metric, self.objective.floors);
+        Self { objective, workload: Workload::new(&self.space, metric), ..self.clone() }
     }
 
     /// The same search under other floors. The conditions are shared, not learned again.
@@ -79,7 +103,7 @@ impl Search {
     /// Uses `set` instead of the fastest instruction set.
     #[must_use]
     pub fn using(mut self, set: InstructionSet) -> Self {
-        Arc::make_mut(&mut self.space).training.level = set.level;
+        Arc::make_mut(&mut Arc::make_mut(&mut self.space).training).level = set.level;
         self
     }
 
@@ -165,10 +189,15 @@ impl Search {
     }
 
     fn resume(&self, list: &SizeRules) -> Leaders {
-        let is_ours =
-            |rank: &Candidate| rank.conditions.iter().all(|&n| (n as usize) < self.conditions());
-        let best = list.rules.iter().map(|rule| rule.rank).filter(is_ours).collect();
-        Leaders { best, proven: list.proven }
+        let is_ours = |scored: &&ScoredRule| {
+            let named = scored.rule.conditions();
+            scored.rank.conditions.iter().all(|&number| {
+                (number as usize) < self.conditions()
+                    && named.contains(&&self.space.condition(number))
+            })
+        };
+        let best = Vec::from_iter(list.rules.iter().filter(is_ours).map(|scored| scored.rank));
+        Leaders { proven: list.proven && best.len() == list.rules.len(), best }
     }
 
     /// The quick search of every size, which proves the sizes where that is as cheap.

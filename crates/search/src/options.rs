@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use thumbrule_rules::{Floors, Metric};
+use thumbrule_rules::{Derived, Floors, Metric};
 use thumbrule_table::Table;
 
 /// The most conditions that a searched rule can have.
@@ -24,6 +24,15 @@ pub struct Problem<'a> {
     pub events: &'a [bool],
     /// For every row of the table, its weight. A row of weight 0 counts as absent.
     pub weights: Option<&'a [f64]>,
+}
+
+/// The columns that a search has beside the table's own.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Deriving<'a> {
+    /// Those that the user defined.
+    pub own: &'a [Derived],
+    /// Whether to look for comparisons and arithmetic of two columns, unless the search is plain.
+    pub automatic: bool,
 }
 
 /// How blanks are scored.
@@ -76,8 +85,8 @@ pub struct SearchOptions {
     pub costs: BTreeMap<String, f64>,
     /// The most that a rule's columns may cost together.
     pub budget: Option<f64>,
-    /// For each derived column, the columns whose costs it incurs.
-    pub sources: BTreeMap<String, Vec<String>>,
+    /// Only the paper's conditions: one column against a quantile cut or one level, either way.
+    pub plain: bool,
 }
 
 impl Default for SearchOptions {
@@ -94,7 +103,7 @@ impl Default for SearchOptions {
             own_cuts: BTreeMap::new(),
             costs: BTreeMap::new(),
             budget: None,
-            sources: BTreeMap::new(),
+            plain: false,
         }
     }
 }

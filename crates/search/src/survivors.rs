@@ -22,9 +22,9 @@ pub(crate) fn seconds(judge: &Judge<'_>, splits: &[u32]) -> f64 {
     }
     let (space, bar) = (judge.space, judge.bar_for(None));
     let (value, perfect) =
-        (bar.map(|bar| bar.score.value), bar.and_then(|bar| PerfectBar::new(space, &bar)));
-    let planes =
-        Plane::cover(&judge.objective, (value, value), &space.training, &typical_subsets(judge));
+        (bar.map(|bar| bar.score.value), bar.and_then(|bar| PerfectBar::new(judge, &bar)));
+    let objective = judge.objective.tightened(bar.map(|bar| bar.score));
+    let planes = Plane::cover(&objective, (value, value), &space.training, &typical_subsets(judge));
     let seconds = |index: usize| {
         // Multiples of square roots fall evenly, and apart from each other.
         let place = |prime: f64| (index as f64 * prime.sqrt()).fract() * splits.len() as f64;
@@ -33,7 +33,7 @@ pub(crate) fn seconds(judge: &Judge<'_>, splits: &[u32]) -> f64 {
         let cells = space.cells(sides);
         let is_searched =
             |columns: SmallSet| space.constraints.required_among(&columns) >= judge.required;
-        let passes = |plane: &Plane| plane.excess(&judge.objective, value, &[cells]) >= 0.0;
+        let passes = |plane: &Plane| plane.excess(&objective, value, &[cells]) >= 0.0;
         let survives = judge.columns_of(sides).is_none_or(is_searched)
             && space.covers_enough(cells.iter().copied().sum())
             && planes.iter().any(passes);

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::numbers::{Buffer, pick};
@@ -9,6 +9,7 @@ use crate::numbers::{Buffer, pick};
 pub struct Categories {
     levels: Arc<[String]>,
     codes: Buffer<u32>,
+    order: Option<Arc<[u32]>>,
 }
 
 impl Categories {
@@ -31,7 +32,30 @@ impl Categories {
         for code in &mut codes {
             *code = recoded.get(*code as usize).copied().unwrap_or(Self::BLANK);
         }
-        Self { levels: sorted.into(), codes: Buffer::new(codes) }
+        Self { levels: sorted.into(), codes: Buffer::new(codes), order: None }
+    }
+
+    /// The same labels, ranked from lowest to highest as in `order`. A level that `order` lacks
+    /// has no rank.
+    #[must_use]
+    pub fn ordered<S: AsRef<str>>(self, order: impl IntoIterator<Item = S>) -> Self {
+        let mut seen = HashSet::new();
+        let codes = order.into_iter().filter_map(|level| self.code_of(level.as_ref()));
+        Self { order: Some(codes.filter(|&code| seen.insert(code)).collect()), ..self }
+    }
+
+    /// The codes from lowest to highest, if the source gave the levels an order.
+    pub fn order(&self) -> Option<&[u32]> {
+        self.order.as_deref()
+    }
+
+    /// These labels with the order of `other`, if that has one.
+    #[must_use]
+    pub fn ordered_like(self, other: &Self) -> Self {
+        match other.order() {
+            Some(order) => self.ordered(order.iter().map(|&code| &other.levels[code as usize])),
+            None => self,
+        }
     }
 
     /// The distinct labels, sorted.
@@ -58,7 +82,7 @@ impl Categories {
     /// A column of `rows` alone, in that order, with the same levels.
     pub fn take(&self, rows: &[u32]) -> Self {
         let codes: Vec<u32> = pick(&self.codes, rows).collect();
-        Self { levels: self.levels.clone(), codes: Buffer::new(codes) }
+        Self { codes: Buffer::new(codes), ..self.clone() }
     }
 }
 

@@ -21,7 +21,7 @@ pub enum Setting {
     By, Compare, Folds, Repeats, Shuffles, Test,
 
     Budget, Cuts, Derive, MaxConditions, MaxFlagged, Metric, MinCoverage, MinPrecision,
-    MinSensitivity, MinSpecificity, Missing, Search, Shard, TimeLimit, Top,
+    MinSensitivity, MinSpecificity, Missing, Plain, Search, Shard, TimeLimit, Top,
 
     Form, Items, MaxPoints, Reference,
 

@@ -6,7 +6,10 @@ use std::time::Instant;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use thumbrule_read::{ReadOptions, Source, read};
-use thumbrule_search::{Found, InstructionSet, Plan, Problem, ScoreOptions, Search, SearchOptions};
+use thumbrule_rules::Predicate;
+use thumbrule_search::{
+    Deriving, Found, InstructionSet, Plan, Problem, ScoreOptions, Search, SearchOptions,
+};
 use thumbrule_table::{Silent, Table};
 
 #[derive(Default, Deserialize)]
@@ -56,7 +59,9 @@ fn measure(job: &Job, table: &Table) -> Result<Value, Box<dyn Error>> {
     let mut runs = Vec::new();
     for _ in 0..job.runs.max(1) {
         let start = Instant::now();
-        let search = Search::prepare(&problem, &job.options)?.using(set);
+        let search =
+            Search::learn(&problem, Deriving { own: &[], automatic: true }, &job.options, &Silent)?
+                .using(set);
         let prepared = start.elapsed().as_secs_f64();
         let (found, card) = match &job.score {
             None => (search.run(plan, None, &Silent), None),
@@ -74,7 +79,7 @@ fn measure(job: &Job, table: &Table) -> Result<Value, Box<dyn Error>> {
         "instructions": set.name,
         "splits": search.splits(),
         "scores": best().map(|best| best.map(|best| best.score)).collect::<Vec<_>>(),
-        "rules": best().map(|best| best.map(|best| best.rule.to_string())).collect::<Vec<_>>(),
+        "rules": best().map(|best| best.map(|best| Predicate::new(best.rule.clone(), search.derived()).to_string())).collect::<Vec<_>>(),
         "items": card.as_ref().map(|card| &card.items),
         "conditions": job.list_conditions.then(|| search.condition_list()),
     }))

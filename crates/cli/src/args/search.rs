@@ -66,9 +66,12 @@ struct ConditionArgs {
     /// The most that a rule's columns may cost together
     #[arg(long, value_name = "COST", requires = "cost")]
     budget: Option<f64>,
-    /// Add a column such as "ratio = a / b", or auto to find some; repeatable
-    #[arg(long, value_name = "TEXT|auto")]
+    /// Add a column such as "ratio = a / b", or none to have no automatic ones; repeatable
+    #[arg(long, value_name = "TEXT|auto|none")]
     derive: Vec<String>,
+    /// Only one column against a quantile cut or one level, as in the paper
+    #[arg(long)]
+    plain: bool,
     /// How blanks are scored
     #[arg(long, value_name = "HOW", default_value = "not-met")]
     missing: Blanks,
@@ -110,6 +113,7 @@ impl SearchArgs {
                 .unwrap_or(SearchOptions::default().max_conditions),
             top: effort.top,
             cuts: conditions.cuts,
+            plain: conditions.plain,
             metric: objective.metric.unwrap_or(floors.default_metric()),
             floors,
             missing: match conditions.missing {

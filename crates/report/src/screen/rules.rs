@@ -1,5 +1,5 @@
 use thumbrule::results::{
-    Comparison, Estimate, Figure, Outcome, Proof, ProofStatus, RuleSummary, SizeResult,
+    Comparison, Estimate, Figure, Outcome, PlainRule, Proof, ProofStatus, RuleSummary, SizeResult,
 };
 use thumbrule::{Metric, RulesResult};
 
@@ -54,6 +54,7 @@ fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
         fact("Risk by then", outcome.risk.iter().flat_map(figures::risks)),
         fact("Simplicity", price(result, outcome)),
         compared.collect(),
+        fact("Plainer", plain(metric, outcome)),
         fact("Shuffled", shuffled(metric, outcome)),
         fact("Validation", validation(result).into_iter().chain(steadiness(outcome))),
         search,
@@ -134,6 +135,11 @@ fn comparison(metric: Metric, outcome: &Outcome, typed: &Comparison) -> Vec<Stri
     let figure = format!("{metric} {} on the same rows", estimate(metric, &other.score));
     let lead = words::lead(own, typed).map(|lead| format!("the new rule {lead}"));
     [text, figure, figures::counts(&other.counts)].into_iter().chain(lead).collect()
+}
+
+fn plain(metric: Metric, outcome: &Outcome) -> Vec<String> {
+    let lines = |plain: &PlainRule| vec![plain.rule.text.to_string(), words::plain(metric, plain)];
+    outcome.plain.as_ref().map(lines).unwrap_or_default()
 }
 
 fn shuffled(metric: Metric, outcome: &Outcome) -> Option<String> {

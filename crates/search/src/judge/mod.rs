@@ -1,5 +1,6 @@
 //! Exact scoring of the few subsets that pass the bounds. Only this puts rules in the ranking.
 
+mod padding;
 mod pass;
 mod ranking;
 mod shapes;
@@ -12,6 +13,7 @@ use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 use crate::MAX_CONDITIONS;
 use crate::objective::{Mass, Objective, Score};
 use crate::space::{Cells, Side, Space};
+use padding::is_padded;
 pub(crate) use pass::{Covered, Pass, for_each_task, typical_subsets, with_lanes};
 pub(crate) use ranking::{Candidate, Ranking, SmallSet};
 pub(crate) use shapes::Shapes;
@@ -80,21 +82,21 @@ impl<'a> Judge<'a> {
                 continue;
             }
             let bar = self.bar_for(columns.as_ref());
-            if bar.is_some_and(|bar| PerfectBar::beats(self.space, &bar, chosen)) {
+            if bar.is_some_and(|bar| PerfectBar::beats(self, &bar, chosen)) {
                 continue;
             }
             let cells: &Cells = cells.get_or_insert_with(|| self.space.cells(sides));
             let cells = std::array::from_fn(|cell| cells[cell ^ negation]);
-            for (formula, score) in self.best_formulas(&cells, bar.map(|bar| bar.score)) {
+            for (formula, score) in self.best_formulas(chosen, &cells, bar.map(|bar| bar.score)) {
                 Naming { judge: self, sides: chosen, formula, score }.offer_all();
             }
         }
     }
 
-    /// Each condition is used once, so a side that repeats needs as many conditions.
+    /// A side that repeats would only pad a shorter rule.
     fn has_conditions_for(&self, sides: &[Side]) -> bool {
-        let uses = |side| sides.iter().filter(|&&other| other == side).count();
-        sides.iter().all(|&side| self.space.conditions_of(side).len() >= uses(side))
+        sides.iter().all(|&side| !self.space.conditions_of(side).is_empty())
+            && SmallSet::distinct(sides.iter().copied()).len() == sides.len()
     }
 
     /// To earn its place a condition must let in an event and keep out another row, or any row
@@ -114,9 +116,14 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// The formulas, all of one score, that are best among those that earn every condition and
-    /// reach `bar`.
-    fn best_formulas(&self, cells: &Cells, mut bar: Option<Score>) -> Vec<(usize, Score)> {
+    /// The formulas, all of one score, that are best among those that earn every condition, equal
+    /// no shorter rule and reach `bar`.
+    fn best_formulas(
+        &self,
+        sides: &[Side],
+        cells: &Cells,
+        mut bar: Option<Score>,
+    ) -> Vec<(usize, Score)> {
         let mut best = Vec::new();
         let mut hopeful = self.hopeful_formulas(cells).peekable();
         if hopeful.peek().is_none() {
@@ -143,10 +150,12 @@ impl<'a> Judge<'a> {
             if !formula.restrictions.as_flattened().iter().all(is_lower) {
                 continue;
             }
-            match bar.map_or(Ordering::Greater, |bar| self.objective.compare(&score, &bar)) {
-                Ordering::Less => continue,
-                Ordering::Equal => {}
-                Ordering::Greater => best.clear(),
+            let order = bar.map_or(Ordering::Greater, |bar| self.objective.compare(&score, &bar));
+            if order.is_lt() || is_padded(self.space, sides, cells, formula.table) {
+                continue;
+            }
+            if order.is_gt() {
+                best.clear();
             }
             bar = Some(score);
             best.push((index, score));
@@ -212,8 +221,8 @@ impl Naming<'_> {
         let (judge, size) = (self.judge, self.sides.len());
         let column_of = |&number: &u32| judge.space.conditions[number as usize].column;
         let columns = SmallSet::distinct(conditions[..size].iter().map(column_of));
-        let distinct = SmallSet::distinct(conditions);
-        if distinct.len() < size || !judge.permits(&columns) {
+        let distinct = SmallSet::sorted(conditions);
+        if !judge.permits(&columns) {
             return;
         }
         let mut order = [0, 1, 2, 3];

@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
+use thumbrule_rules::Floors;
 use thumbrule_table::Monitor;
 
 use crate::bound::Gains;
@@ -20,16 +21,18 @@ pub(crate) struct Pass {
 struct Passes {
     passes: Vec<Pass>,
     planned_for: Option<f64>,
+    floors: Floors,
 }
 
 impl Passes {
     /// Stale planes stay right, only looser, so small moves of the bar are let go.
     fn follow(&mut self, judge: &Judge<'_>) {
         const STALE: f64 = 0.004;
-        let (bar, best) = {
+        let (bar, best, objective) = {
             let ranking = judge.ranking();
             let value = |rule: Option<&Candidate>| rule.map(|rule| rule.score.value);
-            (value(ranking.bar()), value(ranking.best_first().first()))
+            let objective = judge.objective.tightened(ranking.bar().map(|bar| bar.score));
+            (value(ranking.bar()), value(ranking.best_first().first()), objective)
         };
         // Without a bar, each set of columns has its own, and most are near the best.
         let aim = bar.or(best);
@@ -37,13 +40,17 @@ impl Passes {
             (Some(now), Some(then)) => (now - then).abs() <= STALE * then.abs(),
             (now, then) => now == then,
         };
-        if fresh && !self.passes.is_empty() {
+        if fresh && objective.floors == self.floors && !self.passes.is_empty() {
             return;
         }
         let training = &judge.space.training;
-        let planes = Plane::cover(&judge.objective, (bar, aim), training, &typical_subsets(judge));
+        let planes = Plane::cover(&objective, (bar, aim), training, &typical_subsets(judge));
         let pass = |plane: Plane| Pass { plane, gains: plane.gains(training) };
-        *self = Self { passes: planes.into_iter().map(pass).collect(), planned_for: aim };
+        *self = Self {
+            passes: planes.into_iter().map(pass).collect(),
+            planned_for: aim,
+            floors: objective.floors,
+        };
     }
 }
 

@@ -26,11 +26,14 @@ impl Spelling {
         }
     }
 
-    fn operators(&self) -> usize {
-        match self {
-            Self::Condition(_) => 0,
-            Self::AtLeast(_, parts) => 1 + parts.iter().map(Self::operators).sum::<usize>(),
-        }
+    /// What it costs a reader: its joins that need counting, then all joins, then those by `and`
+    /// that hold others.
+    fn burden(&self) -> [usize; 3] {
+        let Self::AtLeast(count, parts) = self else { return [0; 3] };
+        let nests = parts.iter().any(|part| matches!(part, Self::AtLeast(..)));
+        let own = [(2..parts.len()).contains(count), true, nests && *count > 1].map(usize::from);
+        let add = |sum: [usize; 3], part: [usize; 3]| [0, 1, 2].map(|at| sum[at] + part[at]);
+        parts.iter().map(Self::burden).fold(own, add)
     }
 
     pub fn to_rule(&self, conditions: &[Rule]) -> Rule {
@@ -69,7 +72,7 @@ pub(crate) const MAX_FUNCTIONS: usize = 168;
 /// The formulas of one size, and a way to sum cells over all of them at one addition each.
 #[derive(Debug)]
 pub(crate) struct Shapes {
-    /// Shortest spellings first.
+    /// Plainest spellings first.
     pub formulas: Vec<Formula>,
     pub growths: Vec<Growth>,
 }
@@ -87,7 +90,7 @@ impl Shapes {
             functions.iter().position(|&function| function == table).expect("it is monotone")
         };
         let mut spellings = spellings(&(0..size).collect::<Vec<_>>());
-        spellings.sort_by_cached_key(Spelling::operators);
+        spellings.sort_by_cached_key(Spelling::burden);
         let mut formulas: Vec<Formula> = Vec::new();
         for spelling in spellings {
             let table = tabulate(size, |cell| spelling.holds(cell));

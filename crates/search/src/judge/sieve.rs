@@ -7,7 +7,7 @@ use super::shapes::MAX_FUNCTIONS;
 use crate::MAX_CONDITIONS;
 use crate::bound::{Block, LANES, Lanes, Survivors};
 use crate::judge::{Judge, PerfectBar};
-use crate::objective::{Mass, Plane};
+use crate::objective::{Mass, Objective, Plane};
 use crate::space::{Names, Side, ones};
 
 const CELLS: usize = 1 << MAX_CONDITIONS;
@@ -20,6 +20,8 @@ pub(crate) struct Sieve<'a, L: Lanes> {
     plane: &'a Plane,
     covered: Mass,
     bar: Option<f64>,
+    /// The judge's, as tight as the bar allows.
+    objective: Objective,
     perfect: Option<PerfectBar>,
     threshold: i64,
     /// The waiting subsets: each cell's gain, and the sides of the splits.
@@ -33,14 +35,16 @@ impl<'a, L: Lanes> Sieve<'a, L> {
     pub fn new(simd: L::Simd, judge: &'a Judge<'a>, plane: &'a Plane, covered: Mass) -> Self {
         let rule = judge.bar_for(None);
         let bar = rule.map(|bar| bar.score.value);
+        let objective = judge.objective.tightened(rule.map(|bar| bar.score));
         Self {
-            perfect: rule.and_then(|bar| PerfectBar::new(judge.space, &bar)),
+            objective,
+            perfect: rule.and_then(|bar| PerfectBar::new(judge, &bar)),
             simd,
             judge,
             plane,
             covered,
             bar,
-            threshold: plane.threshold(&judge.objective, bar, covered),
+            threshold: plane.threshold(&objective, bar, covered),
             cells: [[Default::default(); 2 * LANES]; CELLS],
             sides: [[0; MAX_CONDITIONS]; 2 * LANES],
             waiting: 0,
@@ -121,7 +125,7 @@ impl<'a, L: Lanes> Sieve<'a, L> {
     ) {
         let (judge, threshold) = (self.judge, self.threshold as i32);
         let margins = self.plane.least_margins(
-            &judge.objective,
+            &self.objective,
             self.bar,
             self.covered,
             &judge.space.training,
@@ -179,7 +183,7 @@ impl<'a, L: Lanes> Sieve<'a, L> {
         }
         let threshold = match judge.bar_for(columns.as_ref()).map(|bar| bar.score.value) {
             bar if bar == self.bar => self.threshold,
-            bar => self.plane.threshold(&judge.objective, bar, self.covered),
+            bar => self.plane.threshold(&self.objective, bar, self.covered),
         };
         let reaching =
             (0..CELLS).map(|negation| u32::from(gains[negation] >= threshold) << negation);
@@ -188,11 +192,12 @@ impl<'a, L: Lanes> Sieve<'a, L> {
 
     fn follow_bar(&mut self) {
         let rule = self.judge.bar_for(None);
-        self.perfect = rule.and_then(|bar| PerfectBar::new(self.judge.space, &bar));
+        self.perfect = rule.and_then(|bar| PerfectBar::new(self.judge, &bar));
         let bar = rule.map(|bar| bar.score.value);
-        if bar != self.bar {
-            self.bar = bar;
-            self.threshold = self.plane.threshold(&self.judge.objective, bar, self.covered);
+        let objective = self.judge.objective.tightened(rule.map(|bar| bar.score));
+        if (bar, objective.floors) != (self.bar, self.objective.floors) {
+            (self.bar, self.objective) = (bar, objective);
+            self.threshold = self.plane.threshold(&self.objective, bar, self.covered);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! On separable data most subsets hold a perfect rule. Once the bar is perfect too, only names can
 //! beat it, and those rule a subset out before any of its formulas is tried.
 
-use crate::judge::{Candidate, SmallSet};
-use crate::space::{Names, Side, Space};
+use crate::judge::{Candidate, Judge, SmallSet};
+use crate::space::{Names, Side};
 
 /// A bar that can only be tied.
 #[derive(Clone, Copy, Debug)]
@@ -12,9 +12,9 @@ pub(crate) struct PerfectBar {
 }
 
 impl PerfectBar {
-    pub fn new(space: &Space, bar: &Candidate) -> Option<Self> {
+    pub fn new(judge: &Judge<'_>, bar: &Candidate) -> Option<Self> {
         // Where blanks are omitted, fewer rows can give a higher net benefit.
-        (bar.score.is_perfect() && !space.omits_rows())
+        (judge.objective.is_unbeatable(&bar.score) && !judge.space.omits_rows())
             .then(|| Self { columns: bar.columns.len() as u32, first_condition: bar.conditions[0] })
     }
 
@@ -36,9 +36,10 @@ impl PerfectBar {
     }
 
     /// As [`Self::contenders`], with all four conditions of `sides` compared.
-    pub fn beats(space: &Space, bar: &Candidate, sides: &[Side]) -> bool {
+    pub fn beats(judge: &Judge<'_>, bar: &Candidate, sides: &[Side]) -> bool {
+        let space = judge.space;
         let first = SmallSet::sorted(sides.iter().map(|&side| space.conditions_of(side)[0]));
         let columns = SmallSet::distinct(sides.iter().map(|&side| Names::of(space, side).column));
-        Self::new(space, bar).is_some() && (columns.len(), first, 0) > bar.tie_break()
+        Self::new(judge, bar).is_some() && (columns.len(), first, 0) > bar.tie_break()
     }
 }

@@ -5,7 +5,7 @@ mod region;
 
 use std::cmp::Ordering;
 use std::iter::Sum;
-use std::ops::Add;
+use std::ops::{Add, Sub};
 
 use num_bigint::BigInt;
 pub(crate) use plane::Plane;
@@ -33,6 +33,14 @@ impl Add for Mass {
     }
 }
 
+impl Sub for Mass {
+    type Output = Self;
+
+    fn sub(self, part: Self) -> Self {
+        Self { events: self.events - part.events, others: self.others - part.others }
+    }
+}
+
 impl Sum for Mass {
     fn sum<I: Iterator<Item = Self>>(masses: I) -> Self {
         masses.fold(Self::default(), Add::add)
@@ -46,14 +54,6 @@ pub(crate) struct Score {
     pub flagged: Mass,
     /// The rows that the rule is scored on.
     pub covered: Mass,
-}
-
-impl Score {
-    /// No metric rates anything above a rule that is right on every row of both classes.
-    pub fn is_perfect(&self) -> bool {
-        self.flagged == Mass { events: self.covered.events, others: 0 }
-            && self.covered.events.min(self.covered.others) > 0
-    }
 }
 
 #[inline]
@@ -91,6 +91,17 @@ impl Objective {
         Self { metric, floors, tolerance: 1e-12 * range, least_flagged: cap.unwrap_or(0.0) / 2.0 }
     }
 
+    /// An objective without floors that leans the same way, and that any signal raises.
+    pub fn guide(&self, total: Mass) -> Self {
+        let wants_few_alarms = Floors { min_sensitivity: None, ..self.floors } != Floors::default();
+        let stress = |stressed: bool| if stressed { 4.0 } else { 1.0 };
+        let metric = Metric::Cost {
+            false_alarm: total.events as f64 * stress(wants_few_alarms),
+            miss: total.others as f64 * stress(self.floors.min_sensitivity.is_some()),
+        };
+        Self::new(metric, Floors::default())
+    }
+
     /// `None` stands for −∞: a floor is missed.
     #[inline(always)]
     pub fn score(&self, flagged: Mass, covered: Mass) -> Option<Score> {
@@ -117,6 +128,30 @@ impl Objective {
     /// Whether the rules that reach a bar are held in by more than the metric's own line.
     pub fn has_corners(&self) -> bool {
         self.floors != Floors::default() || self.is_one_sided()
+    }
+
+    /// Whether no rule on the same rows can score higher: it raises no false alarm, and finds
+    /// every event or as many as a cap allows.
+    pub fn is_unbeatable(&self, Score { flagged, covered, .. }: &Score) -> bool {
+        let one_more = (flagged.events + 1) as f64 / covered.total() as f64;
+        let is_full = self.floors.max_flagged.is_some_and(|cap| one_more > cap * (1.0 + 1e-12));
+        flagged.others == 0
+            && covered.events.min(covered.others) > 0
+            && (flagged.events == covered.events || is_full && self.is_one_sided())
+    }
+
+    /// A one-sided metric at its best can only be tied, so the rate that breaks the tie becomes a
+    /// floor for any rule that is to reach `bar`.
+    pub fn tightened(&self, bar: Option<Score>) -> Self {
+        let mut tight = *self;
+        if let Some(bar) = bar.filter(|bar| self.is_one_sided() && bar.value >= 1.0) {
+            let (counts, floors) = (counts(bar.flagged, bar.covered, 1.0), &mut tight.floors);
+            match self.metric {
+                Metric::Sensitivity => floors.min_specificity = counts.specificity(),
+                _ => floors.min_sensitivity = counts.sensitivity(),
+            }
+        }
+        tight
     }
 
     /// Whether the metric ignores some of the 2 × 2 table, so that rules often tie on it.

@@ -6,13 +6,13 @@ mod probe;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use thumbrule_rules::{Floors, Metric};
+use thumbrule_rules::Floors;
 use thumbrule_table::Monitor;
 
 use crate::bound::Layout;
 use crate::exact::Exact;
 use crate::judge::{Candidate, Judge, Ranking, SmallSet, for_each_task, with_lanes};
-use crate::objective::{Mass, Objective};
+use crate::objective::Mass;
 use crate::space::Space;
 use crate::survivors;
 pub(crate) use probe::SPARSE;
@@ -53,7 +53,9 @@ impl<'a> Quick<'a> {
         self.extend(judge, splits_of(judge, &guides), effort.probes, &mut tried);
         self.exchange(judge, effort, &mut tried);
         let best = judge.ranking().best_first().to_vec();
-        if effort.shortlist == 0 || best.first().is_some_and(|best| best.score.is_perfect()) {
+        if effort.shortlist == 0
+            || best.first().is_some_and(|best| judge.objective.is_unbeatable(&best.score))
+        {
             return;
         }
         let lists = [&best, &guides].into_iter().chain(smaller.iter().rev());
@@ -75,16 +77,10 @@ impl<'a> Quick<'a> {
         if parents >= BEAM / 2 && floors == Floors::default() {
             return Vec::new();
         }
-        let wants_few_alarms = Floors { min_sensitivity: None, ..floors } != Floors::default();
-        let stress = |stressed: bool| if stressed { 4.0 } else { 1.0 };
-        let total = self.space.training.total;
-        let metric = Metric::Cost {
-            false_alarm: total.events as f64 * stress(wants_few_alarms),
-            miss: total.others as f64 * stress(floors.min_sensitivity.is_some()),
-        };
+        let objective = judge.objective.guide(self.space.training.total);
         let mut guides = Vec::new();
         for size in 1..judge.size {
-            let ranking = Ranking::new(Objective::new(metric, Floors::default()), BEAM, []);
+            let ranking = Ranking::new(objective, BEAM, []);
             let guide = Judge::new(self.space, size, judge.required.min(size), ranking);
             if size == 1 {
                 self.singles(&guide);
@@ -103,7 +99,7 @@ impl<'a> Quick<'a> {
     fn exchange(&self, judge: &Judge<'_>, effort: Effort, tried: &mut BTreeSet<SmallSet>) {
         for _ in 0..ROUNDS {
             let best = judge.ranking().best_first().to_vec();
-            if judge.ranking().bar().is_some_and(|bar| bar.score.is_perfect()) {
+            if judge.ranking().bar().is_some_and(|bar| judge.objective.is_unbeatable(&bar.score)) {
                 return;
             }
             let each_left_out = |splits: SmallSet| {

@@ -155,7 +155,17 @@ impl<'a> Pool<'a> {
         };
         let (own, all) = (splits(item), conditions(items).chain(item.conditions()));
         let columns: Vec<u32> = all.clone().map(|number| self.column(number)).collect();
+        // Where one half of a pair implies the other, the pair says no more than a half does.
+        let implies = |a: u32, b: u32| {
+            let [a, b] = [a, b].map(|half| self.space.rows_of(self.side(half)));
+            a.zip(b).all(|(a, b)| a & !b == 0)
+        };
+        let is_padded = || match item {
+            Item::Both(a, b) | Item::Either(a, b) => implies(a, b) || implies(b, a),
+            Item::One(_) => false,
+        };
         own.0 != own.1
+            && !is_padded()
             && columns.len() <= self.options.max_conditions
             && self.space.constraints.affords(&columns)
             && items.iter().all(|&other| splits(other) != own)

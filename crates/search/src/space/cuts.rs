@@ -15,8 +15,8 @@ pub(crate) fn learn(
     let (distinct, mut masses) = class_balanced_masses(values, training);
     // Gap `g` lies just above distinct value `g`.
     let cut = |first: usize, ideal: usize, last: usize| {
-        let range = (distinct[first], distinct[last + 1]);
-        roundest(column, range, (distinct[ideal], distinct[ideal + 1]))
+        let range = distinct[first]..distinct[last + 1];
+        roundest(column, (distinct[ideal], distinct[ideal + 1]), |cut| range.contains(&cut))
     };
     let gaps = distinct.len().saturating_sub(1);
     if gaps <= count {
@@ -48,22 +48,31 @@ pub(crate) fn learn(
 
 /// The distinct values in order, each with its share of the events plus its share of the others.
 fn class_balanced_masses(values: &[f64], training: &Training) -> (Vec<f64>, Vec<f64>) {
-    // Integers that sort as the numbers do sort faster. Adding 0 turns -0 into 0.
-    let key = |value: f64| {
-        let bits = (value + 0.0).to_bits() as i64;
-        bits ^ ((bits >> 63) as u64 >> 1) as i64
-    };
-    let known = values.iter().enumerate().filter(|(_, value)| !value.is_nan());
-    let mut sorted = Vec::with_capacity(values.len());
-    sorted.extend(known.map(|(place, &value)| (key(value), place)));
-    sorted.sort_unstable_by_key(|&(key, _)| key);
     let per_event = 1.0 / training.total.events.max(1) as f64;
     let per_other = 1.0 / training.total.others.max(1) as f64;
+    let share =
+        |mass: Mass| mass.events as i64 as f64 * per_event + mass.others as i64 as f64 * per_other;
+    distinct(values.iter().copied().zip(0..), training, share)
+}
+
+/// The distinct known values in order, and what `of` makes of the rows of each. The `values` come
+/// with their places.
+fn distinct<T>(
+    values: impl Iterator<Item = (f64, usize)>,
+    training: &Training,
+    mut of: impl FnMut(Mass) -> T,
+) -> (Vec<f64>, Vec<T>) {
+    // Integers that sort as the numbers do sort faster. This flip is its own inverse.
+    let flip = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
+    let mut sorted = Vec::with_capacity(values.size_hint().0);
+    // Adding 0 turns -0 into 0.
+    let known = values.filter(|(value, _)| !value.is_nan());
+    sorted.extend(known.map(|(value, place)| (flip((value + 0.0).to_bits() as i64), place)));
+    sorted.sort_unstable_by_key(|&(key, _)| key);
     let mut found = (Vec::with_capacity(sorted.len()), Vec::with_capacity(sorted.len()));
     found.extend(sorted.chunk_by(|a, b| a.0 == b.0).map(|equal| {
-        let mass: Mass = equal.iter().map(|&(_, place)| training.mass_of(place)).sum();
-        let mass = mass.events as i64 as f64 * per_event + mass.others as i64 as f64 * per_other;
-        (values[equal[0].1] + 0.0, mass)
+        let mass = equal.iter().map(|&(_, place)| training.mass_of(place)).sum();
+        (f64::from_bits(flip(equal[0].0) as u64), of(mass))
     }));
     found
 }
@@ -82,9 +91,9 @@ fn bin_mass(masses: &[f64], bins: usize) -> f64 {
     }
 }
 
-/// The shortest decimal from `low` up to but not including `high`, nearest the middle of `gap`.
-fn roundest(column: &Numbers, (low, high): (f64, f64), gap: (f64, f64)) -> f64 {
-    let fits = |cut: &f64| cut.is_finite() && (low..high).contains(&column.stored(*cut));
+/// The shortest decimal that `serves` as the column stores it, nearest the middle of `gap`.
+pub(crate) fn roundest(column: &Numbers, gap: (f64, f64), serves: impl Fn(f64) -> bool) -> f64 {
+    let fits = |cut: &f64| cut.is_finite() && serves(column.stored(*cut));
     if fits(&0.0) {
         return 0.0;
     }
@@ -109,5 +118,36 @@ fn times_power_of_ten(digits: f64, exponent: i32) -> f64 {
         0..=22 => digits * 10_f64.powi(exponent),
         -22..0 => digits / 10_f64.powi(-exponent),
         _ => format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN),
+    }
+}
+
+/// Some rows in the order of a column's values. Gap `g` lies just above value `g`.
+pub(crate) struct Ladder {
+    values: Vec<f64>,
+    /// The weight up to each value.
+    below: Vec<Mass>,
+    pub all: Mass,
+}
+
+impl Ladder {
+    /// The `cells` come with their places.
+    pub fn new(cells: impl Iterator<Item = (f64, usize)>, training: &Training) -> Self {
+        let mut all = Mass::default();
+        let (values, below) = distinct(cells, training, |mass| {
+            all = all + mass;
+            all
+        });
+        Self { values, below, all }
+    }
+
+    /// The ends of each gap, and the weight under it.
+    pub fn gaps(&self) -> impl Iterator<Item = ((f64, f64), Mass)> {
+        self.values.windows(2).map(|ends| (ends[0], ends[1])).zip(self.below.iter().copied())
+    }
+
+    /// The weight of the values up to `cut`.
+    pub fn up_to(&self, cut: f64) -> Mass {
+        let values = self.values.partition_point(|&value| value <= cut);
+        self.below[..values].last().copied().unwrap_or_default()
     }
 }

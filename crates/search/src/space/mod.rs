@@ -3,25 +3,25 @@
 //! Conditions that part the rows in the same way, in whichever column, share one split, so the
 //! search meets it once. A *side* is a split with one of its two halves chosen as "yes".
 
-mod conditions;
+mod build;
 mod constraints;
-mod cuts;
-mod derive;
+pub mod cuts;
+mod levels;
+mod offer;
+mod order;
 mod training;
 mod weights;
 
-use std::collections::HashMap;
-use std::hash::BuildHasher;
+use std::sync::Arc;
 
-use rayon::prelude::*;
-use thumbrule_rules::Condition;
+use thumbrule_rules::{Condition, Derived, Test};
 use thumbrule_table::Column;
 
+use crate::MAX_CONDITIONS;
 use crate::objective::Mass;
-use crate::space::conditions::{CodedTest, ColumnConditions, check_size};
-use crate::space::constraints::Constraints;
-use crate::{MAX_CONDITIONS, Missing, Problem, SearchError, SearchOptions};
-pub use derive::best_derived;
+pub(crate) use build::Part;
+pub(crate) use constraints::Constraints;
+pub(crate) use offer::{CLEAR_LINK, Offer, Offering};
 pub(crate) use training::{Cells, Training, bitset, ones};
 
 /// Twice a split's number, plus 1 for the rows outside its bitset.
@@ -31,7 +31,8 @@ pub(crate) type Side = u32;
 pub(crate) struct CodedCondition {
     pub column: u32,
     pub side: Side,
-    test: CodedTest,
+    /// Its place among the conditions of its column's [`Offer`].
+    pub offered: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,11 +71,19 @@ impl Names {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Space {
-    pub training: Training,
+    pub training: Arc<Training>,
     /// By name, so that nothing depends on the table's order.
     pub columns: Vec<Column>,
     /// In canonical order: a condition's number breaks ties.
     pub conditions: Vec<CodedCondition>,
+    /// The test of each condition.
+    tests: Vec<Test>,
+    /// The definitions of the columns that are not the table's own.
+    pub derived: Vec<Derived>,
+    /// For each column, the number of its levels.
+    levels: Vec<usize>,
+    /// Whether any set of levels counts as one condition.
+    has_sets: bool,
     pub splits: Vec<Split>,
     pub constraints: Constraints,
     min_coverage: f64,
@@ -85,118 +94,6 @@ pub(crate) struct Space {
 }
 
 impl Space {
-    pub fn new(problem: &Problem<'_>, options: &SearchOptions) -> Result<Self, SearchError> {
-        let training = Training::new(problem)?;
-        let mut columns: Vec<Column> =
-            problem.columns.iter().map(|&at| problem.table.columns()[at].clone()).collect();
-        columns.par_sort_by(|a, b| a.name().cmp(b.name()));
-        columns.dedup_by(|a, b| a.name() == b.name());
-        check_size(&columns, training.len(), options)?;
-        let mut space = Self {
-            constraints: Constraints::new(problem.table, &columns, options)?,
-            scopes: vec![bitset(training.len(), 0..training.len())],
-            min_coverage: match options.missing {
-                Missing::NotMet => 0.0,
-                Missing::Omit { min_coverage } => min_coverage,
-            },
-            training,
-            columns,
-            conditions: Vec::new(),
-            splits: Vec::new(),
-            bits: Vec::new(),
-            by_side: Default::default(),
-        };
-        if space.training.total.events > 0 && space.training.total.others > 0 {
-            space.collect_conditions(options);
-        }
-        space.group_by_side();
-        Ok(space)
-    }
-
-    fn collect_conditions(&mut self, options: &SearchOptions) {
-        /// Columns are prepared a batch at a time, to keep their raw bitsets from piling up.
-        const BATCH_BITS: usize = 1 << 22;
-        let batch = (BATCH_BITS / self.training.len()).max(rayon::current_num_threads());
-        let mut index = SplitIndex::default();
-        for first in (0..self.columns.len()).step_by(batch) {
-            let columns = &self.columns[first..self.columns.len().min(first + batch)];
-            let prepare = |column| ColumnConditions::new(column, &self.training, options);
-            let prepared: Vec<ColumnConditions> = columns.par_iter().map(prepare).collect();
-            for (column, found) in (first as u32..).zip(prepared) {
-                if !found.tests.is_empty() && self.constraints.affords(&[column]) {
-                    self.add_column(column, found, options.missing, &mut index);
-                }
-            }
-        }
-    }
-
-    fn add_column(
-        &mut self,
-        column: u32,
-        mut found: ColumnConditions,
-        missing: Missing,
-        index: &mut SplitIndex,
-    ) {
-        let mut scope = 0;
-        if missing != Missing::NotMet && found.known != self.scopes[0] {
-            if !self.covers_enough(self.training.mass(&found.known)) {
-                return;
-            }
-            scope = *index.scopes.entry(found.known.clone()).or_insert_with(|| {
-                self.scopes.push(found.known);
-                self.scopes.len() as u32 - 1
-            });
-        }
-        let words = self.training.words();
-        for (&test, bits) in found.tests.iter().zip(found.bits.chunks_exact_mut(words)) {
-            let flipped = leave_out_first_row(bits, &self.scopes[scope as usize]);
-            if bits.iter().all(|&word| word == 0) {
-                continue;
-            }
-            let first_condition = self.conditions.len() as u32;
-            let split = self.split_with(
-                bits,
-                Split { first_condition, column, shared: false, scope },
-                index,
-            );
-            let side = 2 * split + u32::from(flipped);
-            index.last_column.resize(2 * self.splits.len(), u32::MAX);
-            if std::mem::replace(&mut index.last_column[side as usize], column) != column {
-                self.splits[split as usize].shared |= self.splits[split as usize].column != column;
-                self.conditions.push(CodedCondition { column, side, test });
-            }
-        }
-    }
-
-    /// The number of the split with these bits, which is `new` if there is none yet.
-    fn split_with(&mut self, bits: &[u64], new: Split, index: &mut SplitIndex) -> u32 {
-        let hash = index.hasher.hash_one((bits, new.scope));
-        let same = |&(_, split): &(u64, u32)| {
-            self.splits[split as usize].scope == new.scope && self.bits_of(split) == bits
-        };
-        if let Some(&(_, split)) = index.splits.find(hash, same) {
-            return split;
-        }
-        let split = self.splits.len() as u32;
-        index.splits.insert_unique(hash, (hash, split), |&(hash, _)| hash);
-        self.splits.push(new);
-        self.bits.extend(bits);
-        split
-    }
-
-    fn group_by_side(&mut self) {
-        let mut numbers: Vec<u32> = (0..self.conditions.len() as u32).collect();
-        numbers.sort_by_key(|&number| self.conditions[number as usize].side);
-        let mut starts = vec![0; 2 * self.splits.len() + 1];
-        for condition in &self.conditions {
-            starts[condition.side as usize + 1] += 1;
-        }
-        for side in 1..starts.len() {
-            starts[side] += starts[side - 1];
-        }
-        self.by_side = (numbers, starts);
-    }
-
     /// The numbers of the conditions met by exactly this side's rows, ascending.
     #[inline]
     pub fn conditions_of(&self, side: Side) -> &[u32] {
@@ -279,29 +176,46 @@ impl Space {
         covered.total() as f64 / self.training.total.total() as f64
     }
 
+    /// Whether two sides, joined by `or` or else by `and`, can be said as one condition.
+    pub fn are_one(&self, sides: [Side; 2], by_or: bool) -> bool {
+        let [left, right] = sides.map(|side| self.conditions_of(side));
+        let column_of = |number: u32| self.conditions[number as usize].column;
+        left.iter().any(|&a| {
+            right.binary_search_by_key(&column_of(a), |&b| column_of(b)).is_ok_and(|at| {
+                let tests = [a, right[at]].map(|number| &self.tests[number as usize]);
+                match (tests, joined_levels(tests, by_or)) {
+                    (_, Some((named, _))) => {
+                        let levels = self.levels[column_of(a) as usize];
+                        self.has_sets || named.len() <= 1 || named.len() + 1 >= levels
+                    }
+                    // Every known value.
+                    (
+                        [Test::Above(low), Test::AtMost(high)]
+                        | [Test::AtMost(high), Test::Above(low)],
+                        _,
+                    ) => by_or && low <= high,
+                    _ => false,
+                }
+            })
+        })
+    }
+
     pub fn condition(&self, number: u32) -> Condition {
-        let CodedCondition { column, test, .. } = self.conditions[number as usize];
-        let column = &self.columns[column as usize];
-        Condition { column: column.name().to_owned(), test: test.decode(column) }
+        let column = self.columns[self.conditions[number as usize].column as usize].name();
+        Condition { column: column.to_owned(), test: self.tests[number as usize].clone() }
     }
 }
 
-/// What has been seen while conditions are collected.
-#[derive(Default)]
-struct SplitIndex {
-    hasher: hashbrown::DefaultHashBuilder,
-    splits: hashbrown::HashTable<(u64, u32)>,
-    scopes: HashMap<Vec<u64>, u32>,
-    /// For each side, the last column that had a condition for it.
-    last_column: Vec<u32>,
-}
-
-/// Gives a set and its complement one form. Returns whether `bits` was complemented.
-fn leave_out_first_row(bits: &mut [u64], scope: &[u64]) -> bool {
-    let first = scope.iter().zip(&*bits).find(|&(&scope, _)| scope != 0);
-    let flipped = first.is_some_and(|(scope, bits)| bits >> scope.trailing_zeros() & 1 == 1);
-    if flipped {
-        bits.iter_mut().zip(scope).for_each(|(bits, scope)| *bits ^= scope);
-    }
-    flipped
+/// Two tests of levels as one: the levels that it names, and whether they are those that meet it.
+pub(crate) fn joined_levels(tests: [&Test; 2], by_or: bool) -> Option<(Vec<String>, bool)> {
+    let joined = |label: &str| {
+        let [a, b] = tests.map(|test| test.met_by_label(Some(label)));
+        if by_or { a || b } else { a && b }
+    };
+    let mut named = tests.map(Test::levels).concat();
+    let others_meet = joined(&(named.concat() + "?"));
+    named.sort_unstable();
+    named.dedup();
+    named.retain(|level| joined(level) != others_meet);
+    tests.iter().all(|test| !test.levels().is_empty()).then_some((named, !others_meet))
 }

@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use thumbrule_table::message;
 
-use super::weights::whole_units;
+use super::weights::{rows_per_unit, whole_units};
 use crate::objective::Mass;
 use crate::{MAX_CONDITIONS, Problem, SearchError};
 
@@ -26,6 +26,7 @@ pub(crate) struct Training {
     pub unit: f64,
     /// Where units are not exact: the weights as given, lightest first, and their places.
     pub unrounded: Vec<(f64, usize)>,
+    rows_per_unit: f64,
     pub total: Mass,
     pub level: Level,
     /// The empty bitset.
@@ -60,6 +61,7 @@ impl Training {
         let classes = [0..events, events..rows.len()].map(|class| bitset(rows.len(), class));
         let (total, nobody) = (Mass::default(), bitset(rows.len(), []));
         let mut training = Self {
+            rows_per_unit: weights.as_deref().map_or(1.0, rows_per_unit),
             rows,
             events,
             weights,
@@ -107,7 +109,30 @@ impl Training {
     }
 
     pub fn mass(&self, bits: &[u64]) -> Mass {
-        self.cells(&[], &[bits])[0]
+        if self.weights.is_some() {
+            return ones(bits.iter().copied()).map(|place| self.mass_of(place as usize)).sum();
+        }
+        let (rows, apart) = (self.count(bits), self.distance(bits, &self.classes[0]));
+        let events = ((rows + self.events - apart) / 2) as u64;
+        Mass { events, others: rows as u64 - events }
+    }
+
+    /// How many rows' worth of evidence there is in this much weight.
+    pub fn rows_in(&self, units: u64) -> f64 {
+        units as f64 * self.rows_per_unit
+    }
+
+    /// By how many standard errors `inside` has more events than the rest of `all`.
+    pub fn link(&self, inside: Mass, all: Mass) -> f64 {
+        let [own, events, rows] =
+            [inside.total(), all.events, all.total()].map(|u| self.rows_in(u));
+        let rate = events / rows;
+        let variance = rate * (1.0 - rate) * own * (rows - own) / rows;
+        if variance > 0.0 {
+            (self.rows_in(inside.events) - rate * own) / variance.sqrt()
+        } else {
+            0.0
+        }
     }
 
     /// Counts the rows that are in every bitset of `within`, by their answers to `splits`.

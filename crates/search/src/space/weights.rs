@@ -26,6 +26,17 @@ pub(super) fn whole_units(weights: &[f64]) -> (Option<Vec<u64>>, f64, bool) {
     (units.iter().any(|&units| units > 1).then_some(units), unit, exact.is_none())
 }
 
+/// The evidence in one unit. A few units to a row are taken for repeats of it; any other weights
+/// give Kish's effective number of rows.
+pub(super) fn rows_per_unit(units: &[u64]) -> f64 {
+    const MAX_REPEATS: u64 = 5;
+    if units.iter().all(|&units| units <= MAX_REPEATS) {
+        return 1.0;
+    }
+    let squares: u128 = units.iter().map(|&units| u128::from(units).pow(2)).sum();
+    units.iter().sum::<u64>() as f64 / squares as f64
+}
+
 /// The least whole number that makes all `ratios` whole, but for rounding, if it is small.
 fn denominator(mut ratios: impl Iterator<Item = f64>) -> Option<f64> {
     const MAX_DENOMINATOR: u64 = 1_000_000;

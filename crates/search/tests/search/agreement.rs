@@ -25,16 +25,16 @@ pub fn cold(search: &Search) -> Found {
 }
 
 fn check(case: &Case, seed: u64) {
-    let conditions = case.search().condition_list();
-    let sizes = case.options.max_conditions;
-    let expected: Vec<_> = (1..=sizes).map(|size| best_rules(case, &conditions, size)).collect();
-    let warm = case.search().run(Plan::EXACT, None, &Silent);
+    let search = case.search();
+    let (conditions, sizes) = (search.condition_list(), case.options.max_conditions);
+    let expected: Vec<_> = (1..=sizes).map(|size| best_rules(case, &search, size)).collect();
+    let warm = search.run(Plan::EXACT, None, &Silent);
     for (list, expected) in warm.sizes.iter().zip(&expected) {
         assert_same(list, expected, &conditions, &format!("seed {seed}, {:?}", case.options));
     }
-    let cold = cold(&case.search());
+    let cold = cold(&search);
     for set in InstructionSet::available() {
-        let found = case.search().using(set).run(Plan::EXACT, Some(&cold), &Silent);
+        let found = search.clone().using(set).run(Plan::EXACT, Some(&cold), &Silent);
         assert_eq!(found, warm, "seed {seed} on {}", set.name);
     }
 }
@@ -71,7 +71,9 @@ fn every_metric_floor_weight_and_constraint() {
 fn row_counts_around_words_vectors_and_lane_widths() {
     let counts = [63, 64, 65, 511, 512, 513, 1025, 10_922, 16_383, 16_384, 32_767, 32_768, 65_537];
     for_seeds(counts.len() as u64 * 2, |seed| {
-        let mut case = Case::new(seed, counts[seed as usize / 2 % counts.len()], 5, 1).within(12);
+        let mut case = Case::new(seed, counts[seed as usize / 2 % counts.len()], 5, 1);
+        case.options.plain = true;
+        case = case.within(12);
         case.options.metric = crate::cases::METRICS[seed as usize % 2 * 2];
         check(&case, seed);
     });
@@ -112,6 +114,32 @@ fn rare_conditions() {
 }
 
 #[test]
+fn sets_sharp_cuts_and_derived_columns() {
+    for_seeds(6, |seed| {
+        let mut case = Case::new(3 * seed, 400, 1, 2);
+        let mut draw =
+            |most: u32| Vec::from_iter((0..400).map(|_| case.random.random_range(1..most)));
+        let [a, b, kind, noise] = [100, 100, 6, 20].map(&mut draw);
+        let holds = |row: usize| match seed % 3 {
+            0 => a[row] > b[row],
+            1 => a[row] * b[row] > 2000,
+            _ => a[row] > 93,
+        };
+        case.events =
+            (0..400).map(|row| (holds(row) || kind[row] % 2 == 0) ^ (noise[row] == 1)).collect();
+        let number = |name, cells: &[u32]| {
+            Column::number(name, Vec::from_iter(cells.iter().map(|&x| f64::from(x))))
+        };
+        let kinds = Column::category("kind", kind.iter().map(|kind| Some(format!("k{kind}"))));
+        case.table = Table::new(vec![number("a", &a), number("b", &b), kinds]).unwrap();
+        let search = case.search();
+        assert!(search.condition_list().iter().any(|of| matches!(of.test, Test::In(_))));
+        assert_eq!(search.derived().is_empty(), seed % 3 == 2, "seed {seed}");
+        check(&if seed < 3 { case } else { case.steered() }, seed);
+    });
+}
+
+#[test]
 fn masses_of_perfect_rules() {
     for_seeds(12, |seed| {
         let mut case = Case::new(seed, 14, 1, 2);
@@ -141,7 +169,8 @@ fn the_conditions_are_all_that_differ() {
         case.search().condition_list().into_iter().map(|condition| condition.test).collect()
     };
     let is = |level: &str| Test::Is(level.to_owned());
-    let all = [is("f"), is("m"), Test::Above(1.0), Test::AtMost(1.0), Test::Missing, Test::Present];
+    let equals = |code: &str| Test::Equals(code.to_owned());
+    let all = [is("f"), is("m"), equals("2"), equals("1"), Test::Missing, Test::Present];
     assert_eq!(tests(&case), all);
     case.options.missing = Missing::Omit { min_coverage: 0.5 };
     case.options.own_cuts.insert("x".to_owned(), vec![9.0, 1.5]);
@@ -153,6 +182,7 @@ fn the_conditions_are_all_that_differ() {
 fn several_blocks_with_weights_mcc_floors_and_wide_lanes() {
     for_seeds(12, |seed| {
         let mut case = Case::new(seed + 100, 60, 26, 6);
+        case.options.plain = true;
         for column in case.table.columns().iter().filter(|column| column.kind() == Kind::Number) {
             case.options.directions.insert(column.name().to_owned(), Direction::High);
         }

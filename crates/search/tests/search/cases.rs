@@ -3,8 +3,8 @@
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 use thumbrule_rules::{Floors, Metric};
-use thumbrule_search::{Direction, Missing, Problem, Search, SearchOptions};
-use thumbrule_table::{Column, Table};
+use thumbrule_search::{Deriving, Direction, Missing, Problem, Search, SearchOptions};
+use thumbrule_table::{Column, Silent, Table};
 
 #[derive(Clone)]
 pub struct Case {
@@ -61,7 +61,7 @@ impl Case {
         events[0] = !events[1];
         let column = |(index, values): (usize, Vec<f64>)| {
             let name = format!("{}{index}", random.random_range('a'..='z'));
-            let label = |value: &f64| (!value.is_nan()).then(|| format!("level {}", value % 4.0));
+            let label = |value: &f64| (!value.is_nan()).then(|| format!("level {}", value % 5.0));
             match random.random_bool(0.25) {
                 true => Column::category(name, values.iter().map(label)),
                 false => Column::number(name, values),
@@ -69,7 +69,7 @@ impl Case {
         };
         let table = Table::new(cells.into_iter().enumerate().map(column).collect()).unwrap();
         let top = *[1, 3, 20].choose(&mut random).unwrap();
-        let options = SearchOptions { cuts, top, ..SearchOptions::default() };
+        let options = SearchOptions { cuts, top, plain: seed % 3 == 1, ..SearchOptions::default() };
         Self { table, events, weights: None, options, random }
     }
 
@@ -126,7 +126,8 @@ impl Case {
             events: &self.events,
             weights: self.weights.as_deref(),
         };
-        Search::prepare(&problem, &self.options).unwrap()
+        Search::learn(&problem, Deriving { own: &[], automatic: true }, &self.options, &Silent)
+            .unwrap()
     }
 
     /// Drops columns until the oracle can manage the conditions.

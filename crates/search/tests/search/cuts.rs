@@ -9,7 +9,7 @@ use crate::cases::Case;
 fn cuts_of(column: impl Into<Numbers>, is_event: fn(usize) -> bool, cuts: usize) -> Vec<f64> {
     let table = Table::new(vec![Column::number("x", column)]).unwrap();
     let events = (0..table.rows()).map(is_event).collect();
-    let options = SearchOptions { cuts, ..SearchOptions::default() };
+    let options = SearchOptions { cuts, plain: true, ..SearchOptions::default() };
     let conditions =
         Case { table, events, options, ..Case::new(0, 2, 1, 1) }.search().condition_list();
     let above = conditions.into_iter().filter(|condition| matches!(condition.test, Test::Above(_)));

@@ -4,5 +4,6 @@ mod agreement;
 mod cases;
 mod cuts;
 mod invariance;
+mod learning;
 mod oracle;
 mod scores;

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use num_bigint::BigInt;
-use thumbrule_rules::{Condition, Counts, Metric, Test};
-use thumbrule_search::Missing;
+use thumbrule_rules::{Condition, Counts, Derived, Metric, Test};
+use thumbrule_search::{Missing, Search};
 use thumbrule_table::Values;
 
 use crate::cases::Case;
@@ -20,14 +20,16 @@ pub struct Best {
     score: Score,
 }
 
-pub fn best_rules(case: &Case, conditions: &[Condition], size: usize) -> Vec<Best> {
-    let formulas = formulas(size);
-    let rows = distinct_rows(case, conditions);
+pub fn best_rules(case: &Case, search: &Search, size: usize) -> Vec<Best> {
+    let (formulas, conditions) = (formulas(size), &search.condition_list());
+    let rows = distinct_rows(case, conditions, search.derived());
     let mut by_columns: BTreeMap<BTreeSet<&str>, Best> = BTreeMap::new();
     for subset in subsets(conditions.len(), size) {
         let columns: BTreeSet<&str> =
             subset.iter().map(|&c| conditions[c].column.as_str()).collect();
-        let Some(cells) = cells(case, &rows, &subset).filter(|_| allowed(case, &columns)) else {
+        let Some(cells) =
+            cells(case, &rows, &subset).filter(|_| allowed(case, &columns, search.derived()))
+        else {
             continue;
         };
         let mut best = by_columns.remove(&columns);
@@ -35,7 +37,10 @@ pub fn best_rules(case: &Case, conditions: &[Condition], size: usize) -> Vec<Bes
             let counts = counts(&cells, |cell| formula >> cell & 1 == 1);
             let Some(score) = score(case, &counts) else { continue };
             let against_best = best.as_ref().map_or(Ordering::Greater, |b| compare(score, b.score));
-            if against_best.is_lt() || !earns_every_place(case, &cells, formula, size, score) {
+            if against_best.is_lt()
+                || !earns_every_place(case, &cells, formula, size, score)
+                || is_padded(case, (&rows, conditions), &subset, &cells, formula)
+            {
                 continue;
             }
             if against_best.is_gt() {
@@ -96,11 +101,17 @@ pub fn truth_table(size: usize, holds: impl Fn(u16) -> bool) -> u16 {
 type Answers = Vec<(bool, bool)>;
 
 /// The weight of the other rows and of the events with each pattern of answers.
-fn distinct_rows(case: &Case, conditions: &[Condition]) -> Vec<(Answers, [f64; 2])> {
+fn distinct_rows(
+    case: &Case,
+    conditions: &[Condition],
+    derived: &[Derived],
+) -> Vec<(Answers, [f64; 2])> {
+    let table =
+        case.table.extended(derived.iter().map(|of| of.compute(&case.table).unwrap())).unwrap();
     let mut rows: BTreeMap<Answers, [f64; 2]> = BTreeMap::new();
     for (row, &event) in case.events.iter().enumerate() {
         let answer = |condition: &Condition| {
-            let column = case.table.column(&condition.column).unwrap();
+            let column = table.column(&condition.column).unwrap();
             let blank = column.is_blank(row);
             let met = match (&condition.test, column.values()) {
                 (Test::Missing, _) => blank,
@@ -110,6 +121,15 @@ fn distinct_rows(case: &Case, conditions: &[Condition]) -> Vec<(Answers, [f64; 2
                 (Test::AtMost(cut), Values::Number(numbers)) => numbers.get(row) <= *cut,
                 (Test::Is(level), Values::Category(labels)) => labels.get(row) == Some(level),
                 (Test::IsNot(level), Values::Category(labels)) => labels.get(row) != Some(level),
+                (Test::Equals(code), Values::Number(numbers)) => {
+                    code.parse() == Ok(numbers.get(row))
+                }
+                (Test::In(set), Values::Category(labels)) => {
+                    set.iter().any(|l| labels.get(row) == Some(l))
+                }
+                (Test::NotIn(set), Values::Category(labels)) => {
+                    set.iter().all(|l| labels.get(row) != Some(l))
+                }
                 other => panic!("the search made the condition {other:?}"),
             };
             (met, blank)
@@ -117,7 +137,7 @@ fn distinct_rows(case: &Case, conditions: &[Condition]) -> Vec<(Answers, [f64; 2
         let weights = rows.entry(conditions.iter().map(answer).collect()).or_default();
         weights[usize::from(event)] += case.weights.as_ref().map_or(1.0, |weights| weights[row]);
     }
-    rows.into_iter().collect()
+    rows.into_iter().filter(|(_, weights)| *weights != [0.0; 2]).collect()
 }
 
 fn cells(case: &Case, rows: &[(Answers, [f64; 2])], subset: &[usize]) -> Option<[[f64; 2]; 16]> {
@@ -136,11 +156,19 @@ fn cells(case: &Case, rows: &[(Answers, [f64; 2])], subset: &[usize]) -> Option<
     }
 }
 
-fn allowed(case: &Case, columns: &BTreeSet<&str>) -> bool {
+fn allowed(case: &Case, columns: &BTreeSet<&str>, derived: &[Derived]) -> bool {
     let options = &case.options;
+    let sources = |&name: &&str| match derived.iter().find(|derived| derived.name == name) {
+        Some(derived) => derived.expression.columns().into_iter().map(str::to_owned).collect(),
+        None => vec![name.to_owned()],
+    };
     options.required.iter().all(|name| columns.contains(name.as_str()))
         && options.budget.is_none_or(|budget| {
-            columns.iter().map(|&name| options.costs[name]).sum::<f64>() <= budget
+            BTreeSet::from_iter(columns.iter().flat_map(sources))
+                .iter()
+                .map(|name| options.costs[name])
+                .sum::<f64>()
+                <= budget
         })
 }
 
@@ -165,6 +193,65 @@ fn earns_every_place(
         let fixed = |cell: usize| formula >> (cell & !(1 << variable) | value << variable) & 1 == 1;
         score(case, &counts(cells, fixed)).is_none_or(|fixed| compare(fixed, whole).is_lt())
     })
+}
+
+/// Whether some shorter rule gives the same answer to every row.
+fn is_padded(
+    case: &Case,
+    (rows, conditions): (&[(Answers, [f64; 2])], &[Condition]),
+    subset: &[usize],
+    cells: &[[f64; 2]; 16],
+    formula: u16,
+) -> bool {
+    let size = subset.len();
+    let occupied = truth_table(size, |cell| cells[usize::from(cell)] != [0.0; 2]);
+    let some_rule_of = |parts: Vec<u16>| {
+        let chosen = (1..=parts.len()).flat_map(|count| subsets(parts.len(), count));
+        let rules =
+            chosen.flat_map(|chosen| joinings(chosen.iter().map(|&at| parts[at]).collect(), size));
+        rules.chain([0, u16::MAX]).any(|rule| (rule ^ formula) & occupied == 0)
+    };
+    let variable = |v: usize| truth_table(size, |cell| cell >> v & 1 == 1);
+    let without =
+        |gone: &[usize]| Vec::from_iter((0..size).filter(|v| !gone.contains(v)).map(variable));
+    let twins = |own: usize| {
+        let blanks_count = case.options.missing != Missing::NotMet;
+        let same =
+            move |a: (bool, bool), b: (bool, bool)| a.0 == b.0 && (a.1 == b.1 || !blanks_count);
+        let is_twin = move |&other: &usize| rows.iter().all(|(row, _)| same(row[own], row[other]));
+        (0..conditions.len()).filter(is_twin).map(|twin| &conditions[twin])
+    };
+    let merges = |pair: &[usize], by_or: bool| {
+        let [a, b] = [pair[0], pair[1]].map(variable);
+        twins(subset[pair[0]]).any(|a| twins(subset[pair[1]]).any(|b| are_one(case, [a, b], by_or)))
+            && some_rule_of([without(pair), vec![if by_or { a | b } else { a & b }]].concat())
+    };
+    (0..size).any(|v| some_rule_of(without(&[v])))
+        || subsets(size, 2).iter().any(|pair| merges(pair, true) || merges(pair, false))
+}
+
+/// Whether two conditions, joined, can be written as one.
+fn are_one(case: &Case, [a, b]: [&Condition; 2], by_or: bool) -> bool {
+    match (&a.test, &b.test) {
+        _ if a.column != b.column => false,
+        (Test::Above(low), Test::AtMost(high)) | (Test::AtMost(high), Test::Above(low)) => {
+            by_or && low <= high
+        }
+        (left, right) if !left.levels().is_empty() && !right.levels().is_empty() => {
+            let labels = case.table.column(&a.column).unwrap().labels();
+            let counts =
+                |&row: &usize| case.weights.as_ref().is_none_or(|weights| weights[row] > 0.0);
+            let seen = BTreeSet::from_iter(
+                (0..case.events.len()).filter(counts).filter_map(|row| labels.get(row)),
+            );
+            let holding = |label: &str| {
+                [left, right].iter().filter(|test| test.met_by_label(Some(label))).count()
+            };
+            let met = seen.iter().filter(|label| holding(label) > usize::from(!by_or)).count();
+            !case.options.plain || met.min(seen.len() - met) <= 1
+        }
+        _ => false,
+    }
 }
 
 type Fraction = (i128, i128);

@@ -74,7 +74,10 @@ pub(crate) fn stacked(above: &Column, below: &Column) -> Result<Column> {
             let shifted =
                 more.codes().iter().map(|code| code.saturating_add(own.levels().len() as u32));
             let codes = own.codes().iter().copied().chain(shifted).collect();
-            Values::Category(Categories::from_codes([own.levels(), more.levels()].concat(), codes))
+            Values::Category(
+                Categories::from_codes([own.levels(), more.levels()].concat(), codes)
+                    .ordered_like(own),
+            )
         }
         Values::Number(own) | Values::Date(own) => {
             let below = conformed(below, above.kind(), &[])?;
@@ -146,7 +149,9 @@ fn blanked(column: &Column, codes: &[&str]) -> Column {
         }
         Values::Category(labels) if codes.iter().any(|code| labels.code_of(code).is_some()) => {
             let label = |row| labels.get(row).filter(|label| !codes.contains(label));
-            Values::Category((0..column.rows()).map(label).collect())
+            Values::Category(
+                Categories::from_iter((0..column.rows()).map(label)).ordered_like(labels),
+            )
         }
         _ => return column.clone(),
     };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use thumbrule_evidence::Cohort;
 use thumbrule_rules::{Counts, Derived, Floors, Metric, Predicate};
 use thumbrule_search::{
-    Found, Plan, Problem, ScoredRule, Search, SearchOptions, Shard, SizeRules, best_derived,
+    Deriving, Found, Plan, Problem, ScoredRule, Search, SearchOptions, Shard, SizeRules,
 };
 use thumbrule_table::Monitor;
 
@@ -50,9 +50,13 @@ pub(super) struct Fit {
     pub floors: Floors,
     /// The user's derived columns, and those found on this split's rows.
     pub derived: Vec<Derived>,
+    /// The names of those that were found.
+    pub automatic: Vec<String>,
     pub found: Found,
     /// The best rule of 1, 2, … conditions, where there is one. A shuffle needs none.
     pub best: Vec<Option<Applied>>,
+    /// The same without automatic derived columns, where it has any and the final fit has too.
+    pub plain: Option<Vec<Option<Applied>>>,
     /// Estimated core-seconds of the proof that is planned, if the quick search left one to do.
     pub proof_seconds: Option<f64>,
     pub exact_up_to: usize,
@@ -96,6 +100,8 @@ pub(super) struct Lesson<'a> {
     pub cohort: Cow<'a, Cohort>,
     pub columns: Vec<usize>,
     pub events: Vec<bool>,
+    /// The user's own derived columns.
+    pub own: &'a [Derived],
     /// Whether folds are there to choose a margin for the floors.
     pub is_validated: bool,
 }
@@ -103,30 +109,19 @@ pub(super) struct Lesson<'a> {
 impl Lesson<'_> {
     /// The quick search at each margin, with a plan to prove the sizes that fit `budget`
     /// core-seconds. The final fit proves one margin only, and a fold shares its budget.
-    pub fn quick(&self, own: &[Derived], budget: f64, monitor: &dyn Monitor) -> Result<Vec<Fit>> {
-        let derived = [own, &self.automatic_columns(own, monitor)].concat();
-        let (metric, mut widest) = (self.options.search.metric, None);
+    pub fn quick(&self, budget: f64, monitor: &dyn Monitor) -> Result<Vec<Fit>> {
+        let search = self.learn(self.options.derives_automatically(), monitor)?;
         let margins = self.margins(|floors| {
-            if widest.is_none() {
-                widest = Some(self.prepare(&derived, Metric::Sensitivity)?);
-            }
-            let found =
-                widest.iter().map(|of| of.with_floors(floors).run(Plan::QUICK, None, monitor));
-            let best = found
-                .flat_map(|of| of.sizes)
-                .filter_map(|list| list.rules.first().map(|of| of.score));
-            Ok(best.reduce(f64::max))
+            let widest = search.with_metric(Metric::Sensitivity).with_floors(floors);
+            let lists = widest.run(Plan::QUICK, None, monitor).sizes;
+            Ok(lists.iter().filter_map(|list| Some(list.rules.first()?.score)).reduce(f64::max))
         })?;
-        drop(widest);
-        let search = self.prepare(&derived, metric)?;
         let budget = if self.split == Split::All { budget } else { budget / margins.len() as f64 };
         let mut fits: Vec<Fit> = Vec::new();
         for (margin, floors) in margins.into_iter().enumerate() {
             let fit = match fits.last().filter(|last| last.floors == floors) {
                 Some(same) => same.clone(),
-                None => {
-                    self.quick_at((&search.with_floors(floors), floors), &derived, budget, monitor)?
-                }
+                None => self.quick_at((&search.with_floors(floors), floors), budget, monitor)?,
             };
             fits.push(Fit { margin, ..fit });
         }
@@ -168,12 +163,15 @@ impl Lesson<'_> {
 
     /// A fit with no candidates yet, and no proof to do.
     pub fn fit(&self, floors: Floors, derived: &[Derived], found: Found) -> Fit {
+        let automatic = derived.iter().filter(|derived| !self.own.contains(derived));
         Fit {
             split: self.split,
             class: self.class,
             margin: 0,
             floors,
             derived: derived.to_vec(),
+            automatic: automatic.map(|derived| derived.name.clone()).collect(),
+            plain: None,
             found,
             best: Vec::new(),
             proof_seconds: None,
@@ -185,7 +183,6 @@ impl Lesson<'_> {
     fn quick_at(
         &self,
         (search, floors): (&Search, Floors),
-        derived: &[Derived],
         budget: f64,
         monitor: &dyn Monitor,
     ) -> Result<Fit> {
@@ -199,6 +196,7 @@ impl Lesson<'_> {
             exact_seconds: seconds(each.len()),
             ..self.scope(search)
         };
+        let derived = search.derived();
         let (best, proof_seconds) =
             (self.best(&found, derived)?, is_open.then(|| seconds(exact_up_to)));
         Ok(Fit { best, proof_seconds, exact_up_to, scope, ..self.fit(floors, derived, found) })
@@ -207,9 +205,21 @@ impl Lesson<'_> {
     /// The proof that `fit` plans, or one shard of it.
     pub fn prove(&self, fit: &mut Fit, shard: Option<Shard>, monitor: &dyn Monitor) -> Result<()> {
         let plan = Plan { exact_up_to: fit.exact_up_to, shard };
-        let search = self.prepare(&fit.derived, self.options.search.metric)?;
+        let search = self.learn(self.options.derives_automatically(), monitor)?;
+        if monitor.cancelled() || search.derived() != fit.derived {
+            // Learning was cut short, so these are not the conditions that the fit has.
+            return Ok(());
+        }
         fit.found = search.with_floors(fit.floors).run(plan, Some(&fit.found), monitor);
         fit.best = self.best(&fit.found, &fit.derived)?;
+        Ok(())
+    }
+
+    /// The quick search of `fit` again, without automatic derived columns.
+    pub fn search_plainly(&self, fit: &mut Fit, monitor: &dyn Monitor) -> Result<()> {
+        let found =
+            self.learn(false, monitor)?.with_floors(fit.floors).run(Plan::QUICK, None, monitor);
+        fit.plain = (!monitor.cancelled()).then(|| self.best(&found, self.own)).transpose()?;
         Ok(())
     }
 
@@ -227,50 +237,16 @@ impl Lesson<'_> {
         found.sizes.iter().map(|list| best(list).transpose()).collect()
     }
 
-    pub fn problem(&self) -> Problem<'_> {
-        let Self { dataset, rows, columns, events, .. } = self;
-        let weights = self.cohort.weights.as_deref();
-        Problem { table: &dataset.table, columns, rows, events, weights }
-    }
-
-    pub fn automatic_columns(&self, own: &[Derived], monitor: &dyn Monitor) -> Vec<Derived> {
-        if !self.options.derives_automatically() {
-            return Vec::new();
-        }
-        let (problem, search) = (self.problem(), &self.options.search);
-        // Arithmetic would be a way round a fixed direction or the user's own cuts.
-        let is_free = |&at: &usize| {
-            let name = problem.table.columns()[at].name();
-            !search.directions.contains_key(name) && !search.own_cuts.contains_key(name)
-        };
-        let columns: Vec<usize> = self.columns.iter().copied().filter(is_free).collect();
-        let mut found =
-            best_derived(&Problem { columns: &columns, ..problem }, search.metric, monitor);
-        let is_own = |new: &Derived| {
-            own.iter().any(|own| own.expression == new.expression || own.name == new.name)
-        };
-        found.retain(|new| !is_own(new));
-        found
-    }
-
-    pub fn prepare(&self, derived: &[Derived], metric: Metric) -> Result<Search> {
-        let problem = self.problem();
-        let mut options =
-            SearchOptions { metric, ..self.split.search_options(&self.options.search) };
-        let (mut table, mut columns) = (problem.table.clone(), self.columns.clone());
-        for column in derived {
-            let sources = column.expression.columns().into_iter().map(str::to_owned).collect();
-            options.sources.insert(column.name.clone(), sources);
-            columns.push(table.columns().len());
-            table = table.extended([column.compute(problem.table)?])?;
-        }
+    /// The conditions of these rows, with derived columns of the search's own if `automatic`.
+    pub fn learn(&self, automatic: bool, monitor: &dyn Monitor) -> Result<Search> {
+        let Self { dataset, columns, events, own, .. } = self;
         // In the table's own order, the search reads memory forwards.
-        let mut rows = problem.rows.to_vec();
+        let mut rows = self.rows.to_vec();
         rows.sort_unstable();
-        Ok(Search::prepare(
-            &Problem { table: &table, columns: &columns, rows: &rows, ..problem },
-            &options,
-        )?)
+        let weights = self.cohort.weights.as_deref();
+        let problem = Problem { table: &dataset.table, columns, rows: &rows, events, weights };
+        let options = self.split.search_options(&self.options.search);
+        Ok(Search::learn(&problem, Deriving { own, automatic }, &options, monitor)?)
     }
 }
 

@@ -71,7 +71,9 @@ pub(super) fn why_no_rule(
     } else if limits.is_empty() {
         format!("{none} scores better than giving every row the same answer")
     } else {
-        format!("{none} meets {} and beats a constant answer that does", limits.join(" and "))
+        let kind =
+            if search.plain { "" } else { " whose conditions point the way their columns do" };
+        format!("{none}{kind} meets {} and beats a constant answer that does", limits.join(" and "))
     }
 }
 

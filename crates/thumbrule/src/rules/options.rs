@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use thumbrule_evidence::{MAX_SPLITS, Question, ValidationOptions};
 use thumbrule_search::{Form, ScoreOptions, SearchOptions};
-use thumbrule_table::{Setting, message};
+use thumbrule_table::{Message, Setting, message};
 
 use crate::data::DataOptions;
 use crate::error::{Error, Result};
@@ -47,7 +47,7 @@ pub struct RulesOptions {
     pub reference: ReferenceChoice,
     /// How much to prove.
     pub strategy: Strategy,
-    /// Derived columns, each `name = a / b` or `a / b`; `auto` finds some.
+    /// Derived columns, each `name = a / b` or `a / b`. More are found unless one is `none`.
     pub derive: Vec<String>,
     /// Typed rules to score on the same rows.
     pub compare: Vec<String>,
@@ -73,6 +73,19 @@ impl RulesOptions {
         self.validation.check()?;
         self.search.check()?;
         self.score.map(|score| score.check(&self.search)).transpose()?;
+        let wants_auto = self.derive.iter().any(|text| is_word(text, "auto"));
+        if wants_auto && (self.search.plain || !self.derives_automatically()) {
+            let other = if self.search.plain {
+                Setting::Plain.into()
+            } else {
+                Message::from(Setting::Derive.to("none"))
+            };
+            return Err(Error::Options(message!(
+                "{} and {} exclude each other",
+                Setting::Derive.to("auto"),
+                other
+            )));
+        }
         if self.shuffles > MAX_SPLITS {
             return Err(Error::Options(message!(
                 "{} can be at most {MAX_SPLITS}",
@@ -107,14 +120,14 @@ impl RulesOptions {
     }
 
     pub(super) fn derives_automatically(&self) -> bool {
-        self.derive.iter().any(|text| is_auto(text))
+        !self.derive.iter().any(|text| is_word(text, "none"))
     }
 
     pub(super) fn definitions(&self) -> impl Iterator<Item = &String> {
-        self.derive.iter().filter(|text| !is_auto(text))
+        self.derive.iter().filter(|text| !is_word(text, "auto") && !is_word(text, "none"))
     }
 }
 
-fn is_auto(text: &str) -> bool {
-    text.trim().eq_ignore_ascii_case("auto")
+fn is_word(text: &str, word: &str) -> bool {
+    text.trim().eq_ignore_ascii_case(word)
 }

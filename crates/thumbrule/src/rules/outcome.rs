@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use thumbrule_evidence::{
     Candidate, Cohort, Contest, Fold, Offer, Place, Question, Risks, Shuffled, Unseen, Verdict,
 };
+use thumbrule_rules::Derived;
 use thumbrule_search::{ScoredRule, SizeRules};
 
 use super::applied::Applied;
@@ -12,7 +13,7 @@ use super::fit::{Fit, Split};
 use super::notes::why_no_rule;
 use super::options::RulesOptions;
 use super::result::{
-    Comparison, Outcome, Recurrence, RuleSummary, SearchSummary, SizeResult, Stop,
+    Comparison, Outcome, PlainRule, Recurrence, RuleSummary, SearchSummary, SizeResult, Stop,
 };
 use super::score::figures::ScoreFits;
 use super::score::totals::Totals;
@@ -147,6 +148,7 @@ impl<'a> ClassFits<'a> {
             verdict_at_best: asked.verdict_at_best(&contest.chosen().training),
             performance,
             alternatives: alternatives(best, baseline),
+            plain: best.first().and_then(|rule| self.plain(rule)),
             recurrence: self.recurrence(),
             shuffled: self.shuffled(baseline),
             compared: typed.iter().map(|typed| self.compared(typed, unseen.as_ref())).collect(),
@@ -175,10 +177,32 @@ impl<'a> ClassFits<'a> {
         }
     }
 
+    fn plain(&self, recommended: &RuleSummary) -> Option<PlainRule> {
+        let Self { fit, cohort, asked, folds, .. } = *self;
+        // A fold that derived nothing was plain already.
+        let offer = |fit: &'a Fit| match &fit.plain {
+            None if !fit.automatic.is_empty() => None,
+            plain => Some(vec![plain.as_deref().unwrap_or(&fit.best)]),
+        };
+        let in_folds: Vec<_> =
+            self.fold_fits.iter().map(|fit| offer(fit)).collect::<Option<_>>()?;
+        let contest = Contest::new((cohort, folds), asked, offer(fit)?, in_folds);
+        let rule = contest.chosen().candidate?;
+        let is_automatic = |derived: &Derived| fit.automatic.contains(&derived.name);
+        let coverage =
+            rule.training.total() / asked.counts(cohort, &cohort.rows, |_| Some(true)).total();
+        recommended.text.derived().iter().any(is_automatic).then(|| PlainRule {
+            rule: rule.summary(asked, coverage),
+            held_out: contest
+                .unseen()
+                .map(|of| asked.widened(cohort, &of.answers, of.widening).score),
+        })
+    }
+
     fn recurrence(&self) -> Vec<Recurrence> {
         let (mut folds, count) = (BTreeMap::<&str, f64>::new(), self.fold_fits.len());
         let chosen = (0..count).filter_map(|fold| self.contest.chosen_in(fold).candidate);
-        for name in chosen.flat_map(|own| own.rule.rule().columns()) {
+        for name in chosen.flat_map(|own| own.rule.named_columns()) {
             *folds.entry(name).or_default() += 1.0;
         }
         let recurrence = |(name, folds): (&str, f64)| Recurrence {

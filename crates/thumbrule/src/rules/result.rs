@@ -95,6 +95,8 @@ pub struct Outcome {
     pub sizes: Vec<SizeResult>,
     /// Rules of the recommended size that score nearly as well with mostly other columns.
     pub alternatives: Vec<RuleSummary>,
+    /// The rule without automatic derived columns, where the recommended one has any.
+    pub plain: Option<PlainRule>,
     /// How often each column is in the rule that a fold chose, the commonest first.
     pub recurrence: Vec<Recurrence>,
     /// What the same search finds when the outcomes are shuffled.
@@ -122,7 +124,7 @@ pub struct RuleSummary {
     pub text: Predicate,
     /// Its number of conditions.
     pub size: usize,
-    /// The columns of its conditions; a derived column counts as one.
+    /// The columns of its conditions. A derived column without a name gives those it is made of.
     pub columns: Vec<String>,
     /// Its score.
     pub score: f64,
@@ -135,7 +137,7 @@ pub struct RuleSummary {
 
 impl RuleSummary {
     pub(crate) fn new(text: Predicate, score: f64, counts: Counts, coverage: f64) -> Self {
-        let columns = text.rule().columns().into_iter().map(str::to_owned).collect();
+        let columns = text.named_columns().into_iter().map(str::to_owned).collect();
         Self { size: text.rule().size(), text, columns, score, counts, coverage }
     }
 }
@@ -157,6 +159,15 @@ pub struct SizeResult {
     pub splits: Vec<SplitScore>,
     /// The best rules on all rows, one for each set of columns, the best first.
     pub rules: Vec<RuleSummary>,
+}
+
+/// What the quick search recommends when it may derive no columns of its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlainRule {
+    /// The rule, on the rows learned from.
+    pub rule: RuleSummary,
+    /// Its score on unseen rows, got as [`Outcome::held_out`] is.
+    pub held_out: Option<Estimate>,
 }
 
 /// How often a column is chosen.

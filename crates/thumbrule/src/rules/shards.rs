@@ -155,7 +155,8 @@ fn identity(study: &Study) -> String {
 }
 
 fn is_sound(of: &Background, fits: &[Fit]) -> bool {
-    let mut applied = fits.iter().flat_map(|fit| fit.best.iter().flatten()).chain(&of.compared);
+    let lists = fits.iter().flat_map(|fit| fit.plain.iter().chain([&fit.best]));
+    let mut applied = lists.flatten().flatten().chain(&of.compared);
     let finals = fits.iter().filter(|fit| fit.split == Split::All).map(|fit| fit.class);
     of.classes.is_sound()
         && of.cohort.is_sound(of.classes.labels.len())

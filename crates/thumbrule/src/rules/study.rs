@@ -194,8 +194,8 @@ impl Study {
             let is_wanted = || split == Split::All || watch.stop().is_none();
             let (budget, part) = (self.budget(split), watch.part(PROGRESS_UNITS as u64));
             let fit = || match &self.background.options.score {
-                Some(score) => self.lesson(split, class).scores(score, &self.derived, &part),
-                None => self.lesson(split, class).quick(&self.derived, budget, &part),
+                Some(score) => self.lesson(split, class).scores(score, &part),
+                None => self.lesson(split, class).quick(budget, &part),
             };
             is_wanted().then(fit).filter(|fit| fit.is_err() || is_wanted())
         };
@@ -207,7 +207,24 @@ impl Study {
                 fits.extend(done?.into_iter().flatten());
             }
             let (cohort, options) = (&self.dataset.cohort, &self.background.options);
-            Ok((settle_margins(fits, (cohort, &self.folds), options), watch.stop()))
+            let mut fits = settle_margins(fits, (cohort, &self.folds), options);
+            self.plain_pass(&mut fits, watch)?;
+            Ok((fits, watch.stop()))
+        })
+    }
+
+    /// Where a final fit has derived columns of its own, finds what can be done without them.
+    fn plain_pass(&self, fits: &mut [Fit], watch: Watch<'_>) -> Result<()> {
+        let derives =
+            |fit: &Fit| !fit.automatic.is_empty() && self.background.options.score.is_none();
+        let finals = fits.iter().filter(|fit| fit.split == Split::All && derives(fit));
+        let finals = BTreeSet::from_iter(finals.map(|fit| (fit.class, fit.margin)));
+        fits.par_iter_mut().try_for_each(|fit| {
+            let is_wanted = finals.contains(&(fit.class, fit.margin)) && watch.stop().is_none();
+            match is_wanted && derives(fit) && !matches!(fit.split, Split::Shuffle(_)) {
+                true => self.lesson(fit.split, fit.class).search_plainly(fit, &watch.part(0)),
+                false => Ok(()),
+            }
         })
     }
 
@@ -269,6 +286,7 @@ impl Study {
         let is_validated = !self.folds.is_empty() && !matches!(split, Split::Shuffle(_));
         Lesson {
             dataset,
+            own: &self.derived,
             options,
             split,
             class,

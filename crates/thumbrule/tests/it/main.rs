@@ -2,6 +2,7 @@
 
 mod answers;
 mod classes;
+mod conditions;
 mod damage;
 mod evidence;
 mod floors;

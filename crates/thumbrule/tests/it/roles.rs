@@ -45,7 +45,7 @@ fn missing_codes_are_blanks_in_training_and_in_prediction() {
     let dose = |row: usize| [-999.0, 1.0, 2.0][row % 3];
     let table = table([numbers("dose", 90, dose), numbers("y", 90, |row| f64::from(row % 3 == 1))]);
     let result = fit(&table, |options| options.data.missing_codes = vec!["dose=-999".into()]);
-    assert_eq!(recommended(&result), "dose <= 1");
+    assert_eq!(recommended(&result), "dose = 1");
     let prediction = result.model.predict(&table).unwrap();
     assert_eq!((prediction.label(0), prediction.depends_on_blank()[0]), (Some("0"), true));
 }

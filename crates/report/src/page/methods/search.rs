@@ -50,6 +50,12 @@ pub fn search(result: &RulesResult) -> Vec<String> {
         counted(options.cuts, "cut"),
         if options.own_cuts.is_empty() { "" } else { ", unless we gave its cuts" },
     )];
+    text.extend((!options.plain).then(|| {
+        "Levels could form short sets. Small pilot searches on the training rows added a cut where \
+         it gained beyond chance, and a condition against its column’s own link with the outcome \
+         only where that gained clearly."
+            .to_owned()
+    }));
     let derived = Vec::from_iter(all().flat_map(|of| of.derived.iter().cloned()));
     text.extend(
         (!derived.is_empty()).then(|| format!("Derived columns were {}.", names(&derived))),
@@ -91,7 +97,7 @@ pub fn rule_validation(result: &RulesResult, steps: &str) -> Vec<String> {
         text.push(
             "Since folds share training rows, a rule’s cross-validated variance was multiplied \
              by up to 2, the more its answers changed between fits. We recommend the smallest size \
-             whose held-out score is within one paired standard error of the best."
+             whose held-out score is within half a paired standard error of the best."
                 .into(),
         );
         text.extend((result.data.test_rows == 0).then(|| {

@@ -7,7 +7,7 @@ use serde_json::json;
 use thumbrule::Metric;
 use thumbrule::results::{Outcome, RuleSummary};
 
-use crate::words::{percent, score};
+use crate::words::{percent, plain, score};
 
 /// The most rules of one size that a page holds.
 pub const RULES_OF_A_SIZE: usize = 30;
@@ -64,6 +64,9 @@ pub fn alternatives(metric: Metric, outcome: &Outcome) -> Markup {
         }
     };
     html! {
+        @if let Some(of) = &outcome.plain {
+            p { "Plainer: " code { (of.rule.text) } " has " (plain(metric, of)) "." }
+        }
         .alternatives data-shown=(GROUPS) {
             fieldset hidden {
                 legend { "I cannot measure this:" }

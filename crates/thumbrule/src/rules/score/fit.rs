@@ -37,11 +37,10 @@ impl Lesson<'_> {
     pub(in crate::rules) fn scores(
         &self,
         options: &ScoreOptions,
-        own: &[Derived],
         monitor: &dyn Monitor,
     ) -> Result<Vec<Fit>> {
-        let derived = [own, &self.automatic_columns(own, monitor)].concat();
-        let search = self.prepare(&derived, self.options.search.metric)?;
+        let search = self.learn(self.options.derives_automatically(), monitor)?;
+        let derived = search.derived().to_vec();
         let proof_seconds = match self.options.strategy {
             Strategy::Quick => 0.0,
             Strategy::Auto => 0.1,

@@ -79,7 +79,7 @@ impl Lesson<'_> {
             columns: &self.columns,
             rows: self.rows,
             events: &self.events,
-            weights: self.problem().weights,
+            weights: self.cohort.weights.as_deref(),
             groups: cohort.groups.as_deref(),
         };
         let odds = black_box(&examples, rows, monitor)?;

@@ -26,7 +26,7 @@ KINDS = {
 
 # Enters each row. A label is chosen as a person would: in any case, unless case matters.
 ENTER = """rows => JSON.parse(rows).map(row => {
-  for (const label of document.querySelectorAll("#calculator label")) {
+  for (const label of document.querySelectorAll("#calculator .field")) {
     const [name, field] = [label.firstChild.textContent, label.lastChild];
     const text = ["NA", "?"].includes(row[name]) ? "" : row[name].trim();
     if (field.options) {
@@ -34,6 +34,9 @@ ENTER = """rows => JSON.parse(rows).map(row => {
       const same = option => option === text || loosely(option) || +option === +text;
       const found = [...field.options].findIndex(option => same(option.text));
       field.selectedIndex = !text ? 0 : found < 0 ? field.length - 1 : found;
+    } else if (field.matches(".ticks")) {
+      const ticks = [...field.children];
+      (ticks.find(tick => tick.textContent === text) ?? ticks.at(-1)).firstChild.checked = true;
     } else field.value = text;
     field.dispatchEvent(new Event("input", { bubbles: true }));
   }
@@ -113,15 +116,74 @@ def test_the_calculator_by_hand(report, visit):
     output, radius = page.locator("output"), page.locator("#calculator").get_by_label("mean_radius")
     assert "Enter what you know" in output.inner_text()
     radius.fill("15")
-    assert "It depends on an unknown value" in output.inner_text()
-    radius.fill("1,500")
+    assert "It depends on worst_texture" in output.inner_text()
+    radius.fill("-5")
     assert "Check mean_radius" in output.inner_text()
+    radius.fill("15,925")
+    assert output.get_by_role("button").all_inner_texts() == ["15925", "15.925"]
+    output.get_by_role("button").last.click()
+    assert "Predict diagnosis = malignant" in output.inner_text()
     radius.fill("15,5")
     page.locator("#calculator").get_by_label("worst_texture").fill("20")
     seen = result["outcomes"][0]["patterns"][1]
     assert f"{seen['rows']} rows" in output.inner_text()
     assert f"{seen['events']} had diagnosis = malignant" in output.inner_text()
     assert page.locator(".checks em").all_inner_texts() == ["holds", "does not hold"]
+
+
+def test_the_calculator_takes_what_the_file_held(tmp_path, report, visit):
+    levels = ["unknown", "lung", "skin"]
+    rows = [
+        {
+            "dose": f"{at * 40} mg",
+            "w": at % 9,
+            "fever": at % 2,
+            "site": levels[at % 3],
+            "y": at % 5 // 3,
+        }
+        for at in range(60)
+    ]
+    rule = 'at least 2 of (dose / w > 300, fever = 1, site = "unknown")'
+    table = write_csv(tmp_path / "t.csv", rows)
+    page = visit(report("evaluate", table, "--target", "y", "--rule", rule)[0])
+    form, checks = page.locator("#calculator"), page.locator(".checks em")
+    form.get_by_role("radiogroup", name="fever").get_by_label("yes").check()
+    form.get_by_label("site").select_option("unknown")
+    form.get_by_role("textbox", name="w", exact=True).fill("4")
+    for typed, answer in [("1,200.5 mg", "holds"), ("1 200", "does not hold"), ("N/A", "unknown")]:
+        form.get_by_label("dose (mg)").fill(typed)
+        assert checks.all_inner_texts() == [answer, "holds", "holds"]
+    form.get_by_role("textbox", name="w", exact=True).fill("0")
+    assert "dose / w divides by zero" in page.inner_text("output")
+    form.get_by_label("dose (mg)").fill("2 g")
+    assert "Check dose" in page.inner_text("output")
+    assert page.inner_text(".caution") == page.inner_text(".alarm")
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_the_card_has_unseen_risks_and_prints_on_one_page(paper, report, visit):
+    path, result = report(
+        "rules",
+        *CANCER,
+        "--require",
+        "mean_radius,mean_texture,worst_symmetry,worst_area",
+        "--search",
+        "quick",
+        "--reference",
+        "none",
+    )
+    page, outcome = visit(path), result["outcomes"][0]
+    assert page.locator("#card tbody tr").count() == 16
+    assert f"{outcome['performance']['precision']['score']:.0%}" in page.inner_text(
+        ".risk >> nth=0"
+    )
+    for flagged in (True, False):
+        rows = page.locator("#card tr.flagged td.n" if flagged else "#card tr:not(.flagged) td.n")
+        patterns = result["model"]["rules"][0]["patterns"]
+        total = sum(one["rows"] for one in patterns if one["yes"] == flagged)
+        assert total - sum(map(int, rows.all_inner_texts())) not in range(1, 5)
+    page.evaluate("document.body.classList.add('card-only')")
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
 
 
 def test_the_figures_show_without_scripts(report, visit):

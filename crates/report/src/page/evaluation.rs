@@ -5,7 +5,8 @@ use thumbrule::Evaluation;
 use thumbrule::results::{ClassScore, RuleEvaluation};
 
 use crate::page::frame::{Page, Tone, grouped, many, notes, section, verdict};
-use crate::page::rule::calculator::{Rates, calculator};
+use crate::page::rule::calculator::calculator;
+use crate::page::rule::card::Rates;
 use crate::page::rule::score::calibration;
 use crate::page::rule::statement::claim;
 use crate::page::rule::verdicts::{self, GIVEN};
@@ -51,7 +52,13 @@ fn one_event(result: &Evaluation, only: &RuleEvaluation) -> Markup {
     let [event, other] = [&only.positive, &model.default].map(|label| claim(model, label));
     let weighted = result.options.data.is_weighted();
     let score = only.score.as_ref().map(|of| (of, "on this table"));
-    let rates = Rates { patterns: &only.patterns, score, rows: "rows of this table", weighted };
+    let rates = Rates {
+        patterns: &only.patterns,
+        score,
+        unseen: None,
+        rows: "rows of this table",
+        weighted,
+    };
     let curve = html! { .pair { (charts::decision_curve(of, &[], GIVEN)) @if let Some((of, rows)) = score { (calibration(of, rows)) } } };
     let verdicts = html! { (verdicts::of_rule(metric, of, GIVEN)) (unfitted()) };
     html! {
@@ -60,7 +67,7 @@ fn one_event(result: &Evaluation, only: &RuleEvaluation) -> Markup {
         (people::of_rule(of, [&event, &other], GIVEN, weighted))
         (follow_up::risks(only.risk.as_ref(), &result.options.data.follow_up, GIVEN))
         (strata::of_rule(result.options.by.as_deref().unwrap_or_default(), &only.by))
-        (calculator(model, rates))
+        (calculator(model, result.verdict, rates))
         @if only.events > 0 {
             (section("The evidence", "", &curve))
         }
@@ -91,7 +98,7 @@ fn several_classes(result: &Evaluation, list: &ClassScore) -> Markup {
         (notes(&result.notes))
         (people::of_classes(list, &model.classes.labels, GIVEN, result.options.data.is_weighted()))
         (strata::of_list(result.options.by.as_deref().unwrap_or_default(), &result.by))
-        (calculator(model, Rates { patterns: &[], score: None, rows: "training rows", weighted: false }))
+        (calculator(model, result.verdict, Rates { patterns: &[], score: None, unseen: None, rows: "training rows", weighted: false }))
         (section("Each class against the rest", "", &classes))
     }
 }

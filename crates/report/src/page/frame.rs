@@ -7,6 +7,12 @@ use thumbrule::{Message, VERSION};
 pub use crate::words::grouped;
 use crate::words::{counted, percent};
 
+const SCRIPT: &str = concat!(
+    include_str!("../../assets/page.js"),
+    include_str!("../../assets/predict.js"),
+    include_str!("../../assets/calculator.js"),
+);
+
 /// Fewer rows than this come too close to showing an individual.
 pub const SHAREABLE_ROWS: usize = 5;
 const MAX_NOTES: usize = 30;
@@ -52,7 +58,7 @@ impl Page {
                         "Made by thumbrule " (VERSION) ". This page holds no individual’s row, "
                         "and sends nothing anywhere. Intervals are 95%."
                     }
-                    script { (PreEscaped(include_str!("../../assets/page.js"))) }
+                    script { (PreEscaped(SCRIPT)) }
                 }
             }
         };

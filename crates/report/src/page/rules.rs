@@ -6,7 +6,8 @@ use thumbrule::{Metric, RulesResult};
 
 use crate::page::frame::{Interval, Page, capitalised, grouped, intervals, many, notes, section};
 use crate::page::rule::alternatives::alternatives;
-use crate::page::rule::calculator::{Rates, calculator};
+use crate::page::rule::calculator::calculator;
+use crate::page::rule::card::Rates;
 use crate::page::rule::score::{calibration, ladder};
 use crate::page::rule::statement::claim;
 use crate::page::rule::verdicts::{self, Rows, TEST, UNSEEN};
@@ -75,6 +76,7 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
             }
         };
     let score = only.and_then(|only| Some((only.score.as_ref()?, risk_rows(result))));
+    let unseen = only.and_then(|only| Some((only.performance.as_ref()?, rows.name)));
     let patterns = only.map_or(&[][..], |_| &model.rules[0].patterns);
     html! {
         (top(model, verdict, &html! { (holds) (proof) }))
@@ -83,7 +85,7 @@ pub fn answer(result: &RulesResult, shortlist: Option<usize>) -> Markup {
         (follow_up::risks(only.and_then(|only| only.risk.as_ref()), &result.options.data.follow_up, rows))
         @if let Some(only) = only { (strata::of_rule(by_column(result), &only.by)) }
         (strata::of_list(by_column(result), &result.by))
-        (calculator(model, Rates { patterns, score, rows: "training rows", weighted }))
+        (calculator(model, verdict, Rates { patterns, score, unseen, rows: "training rows", weighted }))
     }
 }
 

@@ -1,40 +1,25 @@
-//! The calculator, and the card of answer patterns that serves without it.
-
-use std::cmp::Reverse;
+//! The calculator: a form, and what its script needs to answer as `predict` does.
 
 use maud::{Markup, html};
 use serde_json::json;
-use thumbrule::results::{AnswerPattern, Condition, Input, ScoreFigures};
+use thumbrule::read::{BLANK_MEASUREMENTS, BLANKS};
+use thumbrule::results::{Condition, Input, Profile, Verdict};
 use thumbrule::{Kind, Predicate, RulesModel};
 
+use super::alarm;
+use super::card::{Rates, card};
 use super::statement::{claim, condition, letter};
-use crate::page::frame::{SHAREABLE_ROWS, bar, grouped, section};
-use crate::words::percent;
+use crate::page::frame::section;
 
 /// A category with more levels offers only those that the rules name.
 const MAX_CHOICES: usize = 12;
+/// The values of a column of numbers that records a finding.
+const FINDING: [&str; 2] = ["0", "1"];
+/// In brackets, so that no level passes for it.
+const BLANK: &str = "(not known)";
 
-/// Where the rates come from.
-#[derive(Clone, Copy)]
-pub struct Rates<'a> {
-    /// The answer patterns of a model's one rule; empty for a list.
-    pub patterns: &'a [AnswerPattern],
-    /// The figures of a sum of points, and the rows of its risk table as they follow "Risk".
-    pub score: Option<(&'a ScoreFigures, &'static str)>,
-    /// What their rows are called.
-    pub rows: &'static str,
-    pub weighted: bool,
-}
-
-pub fn calculator(model: &RulesModel, rates: Rates) -> Markup {
-    let body = html! {
-        .pair.tools {
-            (form(model, rates))
-            @if let Some((of, rows)) = rates.score {
-                #card.panel { (card_title("The card")) (super::score::card(model, &model.rules[0].rule, of, rows)) }
-            } @else if rates.patterns.is_empty() { (list_card(model)) } @else { (card(model, rates)) }
-        }
-    };
+pub fn calculator(model: &RulesModel, verdict: Verdict, rates: Rates) -> Markup {
+    let body = html! { .pair.tools { (form(model, verdict, rates)) (card(model, rates)) } };
     html! { @if !model.rules.is_empty() { .using { (section("Use the rule", "", &body)) } } }
 }
 
@@ -59,7 +44,60 @@ fn choices<'a>(model: &'a RulesModel, input: &'a Input) -> Option<Vec<&'a str>> 
     }
     levels.sort_unstable();
     levels.dedup();
-    (input.kind != Kind::Number).then_some(levels)
+    if input.kind != Kind::Number {
+        return Some(levels);
+    }
+    let is_finding = range(model, input) == Some([0.0, 1.0])
+        && !levels.is_empty()
+        && levels.iter().all(|level| FINDING.contains(level));
+    is_finding.then(|| FINDING.to_vec())
+}
+
+/// The range of a column of numbers in training.
+fn range(model: &RulesModel, input: &Input) -> Option<[f64; 2]> {
+    model.rules.iter().find_map(|step| step.profile.ranges.get(&input.name).copied())
+}
+
+/// The text that stood beside the numbers in the file, such as `kg` or the `<` of a limit.
+fn dressing(input: &Input) -> impl Iterator<Item = &str> {
+    let repairs = input.origin.iter().flat_map(|origin| &origin.repairs);
+    let dropped = repairs.filter(|(_, to)| to.is_empty()).map(|(from, _)| from.trim());
+    dropped.filter(|text| !text.chars().all(|sign| ",.'’)".contains(sign)))
+}
+
+fn field(model: &RulesModel, at: usize, input: &Input) -> Markup {
+    let units =
+        Vec::from_iter(dressing(input).filter(|text| !text.starts_with(['<', '>', '≤', '≥'])));
+    let name = html! { span { (input.name) @for unit in units { " (" (unit) ")" } } };
+    let tick = |value: usize, text: &str| {
+        html! { label { input type="radio" name={ "field" (at) } value=(value) checked[value == 0]; (text) } }
+    };
+    let word = |level| match (input.kind, level) {
+        (Kind::Number, "1") => "yes",
+        (Kind::Number, _) => "no",
+        _ => level,
+    };
+    // A phone's number keyboard may have no minus.
+    let is_unsigned = range(model, input).is_some_and(|[low, _]| low >= 0.0);
+    match choices(model, input) {
+        Some(levels) if levels.len() == 2 && input.levels.len() <= 2 => html! {
+            .field role="radiogroup" aria-label=(input.name) {
+                (name) .ticks { (tick(2, word(levels[1]))) (tick(1, word(levels[0]))) (tick(0, BLANK)) }
+            }
+        },
+        Some(levels) => html! {
+            label.field { (name) select {
+                option { (BLANK) }
+                @for level in levels { option { (level) } }
+                option { "(something else)" }
+            } }
+        },
+        None => html! {
+            label.field { (name)
+                input type="text" inputmode=[is_unsigned.then_some("decimal")] placeholder=(BLANK) spellcheck="false";
+            }
+        },
+    }
 }
 
 /// What the script needs to answer as the model does.
@@ -70,7 +108,12 @@ fn program(model: &RulesModel) -> String {
         json!({ "label": step.label, "claim": claim, "rule": rule, "derived": derived })
     };
     let inputs = model.inputs.columns.iter().zip(model.inputs.sources()).map(|(input, source)| {
-        json!({ "name": input.name, "levels": choices(model, input), "codes": source.codes })
+        let range = range(model, input);
+        json!({
+            "name": input.name, "levels": choices(model, input), "codes": source.codes,
+            "dressing": Vec::from_iter(dressing(input)), "range": range,
+            "plausible": range.map(Profile::plausible),
+        })
     });
     let program = json!({
         "steps": Vec::from_iter(model.rules.iter().map(step)),
@@ -78,135 +121,24 @@ fn program(model: &RulesModel) -> String {
         "inputs": Vec::from_iter(inputs),
         "others": model.other_than_default().map(|of| json!({ "rule": of.rule(), "derived": of.derived() })),
         "omit": model.omit_missing,
+        "blanks": Vec::from_iter(BLANKS.iter().chain(BLANK_MEASUREMENTS).map(|text| text.to_lowercase())),
     });
     program.to_string()
 }
 
-fn form(model: &RulesModel, rates: Rates) -> Markup {
+fn form(model: &RulesModel, verdict: Verdict, rates: Rates) -> Markup {
     html! {
         form #calculator.panel hidden autocomplete="off" data-program=(program(model))
             data-by=(if rates.score.is_some() { "points" } else if rates.patterns.is_empty() { "step" } else { "pattern" }) {
             h3 { "Calculator" button type="reset" { "Clear" } }
-            @for input in &model.inputs.columns {
-                label {
-                    span { (input.name) }
-                    @if let Some(levels) = choices(model, input) {
-                        select {
-                            option { "unknown" }
-                            @for level in levels { option { (level) } }
-                            option { "something else" }
-                        }
-                    } @else {
-                        input type="text" placeholder="unknown" spellcheck="false";
-                    }
-                }
-            }
+            @for (at, input) in model.inputs.columns.iter().enumerate() { (field(model, at, input)) }
             ul.checks {
                 @for (place, (rule, of)) in conditions(model).enumerate() {
                     li { span.letter { (letter(place)) } (condition(rule, of)) em {} }
                 }
             }
             output aria-live="polite" { strong {} span {} }
-        }
-    }
-}
-
-fn card_title(title: &str) -> Markup {
-    html! { h3 { (title) button #print-card type="button" hidden { "Print the card" } } }
-}
-
-/// The share of events that is shown for a pattern of enough rows.
-fn rate(pattern: &AnswerPattern, rates: Rates) -> Option<f64> {
-    let observed = pattern.events as f64 / pattern.rows as f64;
-    (pattern.rows >= SHAREABLE_ROWS).then_some(if rates.weighted { pattern.rate } else { observed })
-}
-
-fn rate_sentence(pattern: &AnswerPattern, event: &str, rates: Rates) -> String {
-    let Some(rate) = rate(pattern, rates) else {
-        let rows = rates.rows;
-        return format!(
-            "Fewer than {SHAREABLE_ROWS} {rows} answered like this: too few for a rate."
-        );
-    };
-    format!(
-        "Of the {} {} that answered like this, {} had {event} ({}{}).",
-        grouped(pattern.rows),
-        rates.rows,
-        grouped(pattern.events),
-        percent(rate),
-        if rates.weighted { ", weighted" } else { "" },
-    )
-}
-
-fn card(model: &RulesModel, rates: Rates) -> Markup {
-    let label = &model.rules[0].label;
-    let event = claim(model, label);
-    let mut patterns: Vec<(usize, &AnswerPattern)> = rates.patterns.iter().enumerate().collect();
-    patterns.sort_by_key(|(bits, of)| Reverse((of.yes, bits.count_ones(), of.met.clone())));
-    html! {
-        #card.panel {
-            (card_title("Every way to answer"))
-            .scroll { table {
-                thead { tr {
-                    @for place in 0..patterns[0].1.met.len() {
-                        th.tick { span.letter { (letter(place)) } }
-                    }
-                    th { "Predict" } th.n { "Rows" } th { "Observed rate" }
-                } }
-                tbody {
-                    @for (bits, of) in patterns {
-                        tr.flagged[of.yes] data-key=(bits)
-                            data-rate=(rate_sentence(of, &event, rates)) {
-                            @for &met in &of.met {
-                                td.tick.met[met] { (if met { "yes" } else { "no" }) }
-                            }
-                            td.answer { (if of.yes { label } else { &model.default }) }
-                            @if let Some(rate) = rate(of, rates) {
-                                td.n { (grouped(of.rows)) } td { (bar(rate)) }
-                            } @else {
-                                td.n.faint { "<" (SHAREABLE_ROWS) } td.faint { "too few" }
-                            }
-                        }
-                    }
-                }
-            } }
-            p.small {
-                "The rate is the " @if rates.weighted { "weighted " } "share with " (event)
-                " among the "
-                (rates.rows) "."
-            }
-        }
-    }
-}
-
-fn list_card(model: &RulesModel) -> Markup {
-    let steps = model.rules.iter().map(|step| (Some(&step.rule), &step.label, &step.shares));
-    let steps = steps.chain([(None, &model.default, &model.default_shares)]);
-    html! {
-        #card.panel {
-            (card_title("Take the first line that holds"))
-            table {
-                thead { tr { th { "If" } th { "Predict" } th { "Right" } } }
-                tbody {
-                    @for (step, (rule, label, shares)) in steps.enumerate() {
-                        @let share = shares[model.class_of(label).unwrap_or(0)];
-                        tr data-key=(step) data-rate={
-                            "Right for about " (percent(share))
-                            " of the training rows that this line decided."
-                        } {
-                            td {
-                                @if let Some(rule) = rule { code { (rule) } } @else { "otherwise" }
-                            }
-                            td.answer { (label) }
-                            td { (bar(share)) }
-                        }
-                    }
-                }
-            }
-            p.small {
-                "Shares are of the training rows that each line decided, smoothed so that a few "
-                "rows never give 100%."
-            }
+            @if let Some(alarm) = alarm(model, verdict) { p.caution { (alarm) } }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod alternatives;
 pub mod calculator;
+pub mod card;
 pub mod charts;
 pub mod follow_up;
 pub mod people;
@@ -18,23 +19,23 @@ use crate::words::warning;
 
 /// The top of a page: the rule beside its verdicts, under a warning if it is of no use.
 pub fn top(model: &RulesModel, verdict: Verdict, verdicts: &Markup) -> Markup {
-    let warning = warning(
-        verdict,
-        if model.floors == Default::default() {
-            "giving everyone the same answer"
-        } else {
-            "flagging at random"
-        },
-    );
-    let is_slight = verdict == Verdict::BarelyBetter;
-    let advice = if is_slight { "This rule adds little." } else { "Do not rely on this rule." };
+    let alarm = alarm(model, verdict);
     html! {
-        @if let Some((lead, rest)) = &warning {
-            p.alarm { b { (advice) } " " (lead) (rest) "." }
-        }
-        .top.weak[warning.is_some()] {
+        @if let Some(alarm) = &alarm { p.alarm { (alarm) } }
+        .top.weak[alarm.is_some()] {
             (statement::statement(model))
             .verdicts { (verdicts) }
         }
     }
+}
+
+fn alarm(model: &RulesModel, verdict: Verdict) -> Option<Markup> {
+    let baseline = match model.floors == Default::default() {
+        true => "giving everyone the same answer",
+        false => "flagging at random",
+    };
+    let (lead, rest) = warning(verdict, baseline)?;
+    let is_slight = verdict == Verdict::BarelyBetter;
+    let advice = if is_slight { "This rule adds little." } else { "Do not rely on this rule." };
+    Some(html! { b { (advice) } " " (lead) (rest) "." })
 }

@@ -88,7 +88,7 @@ pub fn untested(metric: Metric, training: Option<&Outcome>) -> Markup {
         &html! {
             p {
                 "Every figure here is from the training rows. The best of many rules looks good "
-                "even on pure noise, so its " (metric) " is not evidence."
+                "even on pure noise, so its " (metric) (gloss(metric)) " is not evidence."
             }
             @if let Some((of, rule)) = training.and_then(|of| Some((of, of.recommended.as_ref()?))) {
                 @let baseline = line(&baseline_name(of.baseline_flagged), of.baseline);
@@ -149,9 +149,19 @@ pub fn of_classes(subject: &str, of: &ClassScore, rows: Rows) -> Markup {
 
 fn figure(metric: Metric, score: &Estimate, rows: Rows, coverage: f64) -> Markup {
     html! {
-        (capitalised(&metric.to_string())) " " b { (estimate(metric, score)) } " on " (rows.name)
+        (capitalised(&metric.to_string())) (gloss(metric)) " " b { (estimate(metric, score)) } " on " (rows.name)
         @if coverage < 1.0 { ", among the " b { (percent(coverage)) " that get an answer" } }
         "."
+    }
+}
+
+/// What a metric whose name says nothing measures.
+fn gloss(metric: Metric) -> &'static str {
+    match metric {
+        Metric::F1 | Metric::FBeta(_) => " (from 0 to 1: few misses and few false alarms)",
+        Metric::Youden => " (sensitivity plus specificity, less 1)",
+        Metric::Mcc => " (the correlation of answer and outcome)",
+        _ => "",
     }
 }
 

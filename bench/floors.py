@@ -21,7 +21,7 @@ def floors() -> None:
     X, y = draw(STUDIES, 20_000, 10_000)
     for events in (100, 500):
         for name, folds in (("bound in training", 0), ("default", 5)):
-            model = RuleClassifier(min_sensitivity=FLOOR, folds=folds)
+            model = RuleClassifier(min_sensitivity=FLOOR, folds=folds, reference="none")
             said = [model.fit(*draw(s, events, 3 * events)).predict(X) for s in range(STUDIES)]
             met = np.mean([answers[y].mean() >= FLOOR for answers in said])
             specificity = np.mean([1 - answers[~y].mean() for answers in said])
@@ -33,7 +33,8 @@ def noise() -> None:
         y, passed = np.arange(rows) % classes, 0
         for seed in range(runs):
             X = np.random.default_rng(seed).normal(size=(rows, 4))
-            passed += RuleClassifier().fit(X, y).result_["verdict"] in ("holds", "barely_better")
+            found = RuleClassifier(reference="none").fit(X, y).result_
+            passed += found["verdict"] in ("holds", "barely_better")
         print(f"noise, {rows} rows of {classes} classes: passes in {passed / runs:.1%}")
 
 

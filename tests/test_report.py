@@ -1,9 +1,12 @@
 """Reports in a real browser."""
 
+import csv
 import json
 import random
 import re
+import statistics
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from rule_cases import CASES, EVIL, ROWS, case, package, program, thumbrule, write_csv
@@ -18,6 +21,7 @@ KINDS = {
     "untested": ["rules", *CANCER, *SMALL, "--folds", "0"],
     "cost": ["rules", *CANCER, *SMALL, "--metric", "cost:fp=1,fn=5"],
     "evaluate": ["evaluate", *CANCER, "--rule", "mean_radius > 15 or worst_texture > 35"],
+    "score": ["score", *CANCER, "--items", "3", "--by", "mean_radius"],
     "patterns": ["patterns", *PENGUINS],
     "no target": ["patterns", PENGUINS[0]],
     "select": ["select", *PENGUINS, "--orders", "5"],
@@ -198,17 +202,72 @@ def test_the_figures_show_without_scripts(report, visit):
     assert page.locator("#card tbody tr").count() == 2 ** outcome["recommended"]["size"]
     assert page.locator("#card").is_visible()
     assert not page.locator("#calculator").is_visible()
-    assert page.locator(".chart").count() == 5
+    assert page.locator(".chart").count() == 6
 
 
-def test_a_column_can_be_switched_off(report, visit):
-    path, result = report(*KINDS["rule"])
-    page, column = visit(path), result["outcomes"][0]["recommended"]["columns"][0]
-    page.get_by_role("switch", name=column, exact=True).check()
+def shown_columns(page):
+    """The columns of the calculator, which must be those of the rule's words."""
+    fields = page.locator("#calculator .field > span").all_inner_texts()
+    assert all(name in page.inner_text(".rule") for name in fields)
+    return sorted(fields)
+
+
+@pytest.mark.parametrize("kind", ["rule", "classes"])
+def test_switching_off_a_column_gives_the_best_rule_without_it(kind, report, visit):
+    path, result = report(*KINDS[kind])
+    page, before = visit(path), [one["name"] for one in result["model"]["inputs"]["columns"]]
+    page.get_by_role("switch", name=before[0], exact=True).check()
     rules = page.locator(".option code:visible").all_inner_texts()
-    assert rules
-    assert not any(column in rule for rule in rules)
-    assert f"without {column}" in page.inner_text(".hint")
+    assert not any(before[0] in rule for rule in rules)
+    search = ["--drop", before[0], "--search", "quick", "--json"]
+    dropped = json.loads(thumbrule(*KINDS[kind][:6], *search).stdout)["model"]
+    after = shown_columns(page)
+    assert before[0] not in after
+    assert set(after) & {one["name"] for one in dropped["inputs"]["columns"]}
+    assert "Holds on unseen rows" in page.inner_text(".verdicts")
+    page.goto("about:blank")
+    page.go_back()
+    is_off = page.get_by_role("switch", name=before[0], exact=True).is_checked()
+    assert shown_columns(page) == (after if is_off else sorted(before))
+
+
+def test_a_listed_rule_becomes_the_page_s_rule_with_its_own_evidence(report, visit):
+    page = visit(report(*KINDS["rule"])[0])
+    before = shown_columns(page)
+    option = page.locator(".option:has(button:visible)").first
+    columns = sorted(json.loads(option.get_attribute("data-needs")))
+    option.get_by_role("button").click()
+    assert shown_columns(page) == columns != before
+    assert "Not tested on unseen rows" in page.inner_text(".verdicts")
+    assert "unseen" not in page.inner_text("#card")
+    page.get_by_role("button", name="Back to the recommended rule").click()
+    assert shown_columns(page) == before
+
+
+def test_a_dictionary_and_the_table_of_the_rows(tmp_path, report, visit):
+    words = [{"column": "body_mass_g", "label": f"Mass {EVIL}", "unit": "g"}]
+    rule = ["--positive", "Gentoo", "--require", "body_mass_g", "--max-conditions", "1"]
+    args = ["rules", *PENGUINS, *rule, "--dictionary", write_csv(tmp_path / "words.csv", words)]
+    page = visit(report(*args)[0])
+    assert re.search(f"Mass {re.escape(EVIL)} is above \\d+ g", page.inner_text(".rule"))
+    assert f"body_mass_g: Mass {EVIL} (g)" in thumbrule(*args).stdout
+    with PENGUINS[0].open() as file:
+        rows = [row for row in csv.DictReader(file) if row["species"] == "Gentoo"]
+    masses = [float(row["body_mass_g"]) for row in rows if row["body_mass_g"] != "NA"]
+    low, median, high = statistics.quantiles(masses, method="inclusive")
+    assert f"{median:.0f} ({low:.0f} to {high:.0f})" in page.inner_text(".cohort table")
+    assert f"{len(rows)} (100%)" in page.inner_text(".cohort tr:has-text('Biscoe')")
+    assert f"seen in {len(rows)} rows" in page.inner_text(".methods")
+
+
+@pytest.mark.parametrize("kind", ["rule", "no target"])
+def test_each_chart_is_a_file_that_stands_alone(kind, tmp_path, report, visit):
+    page = visit(report(*KINDS[kind], "--figures", tmp_path / "figures")[0])
+    files = sorted((tmp_path / "figures").iterdir())
+    assert len(files) == page.locator(".chart").count() > 1
+    for file, chart in zip(files, page.locator(".chart").all(), strict=True):
+        texts = ElementTree.parse(file).iter("{http://www.w3.org/2000/svg}text")
+        assert [text.text for text in texts] == chart.locator("text").all_text_contents()
 
 
 def noise(folder, rows, columns):
@@ -270,12 +329,17 @@ def test_a_wide_table_gives_a_small_page(tmp_path, report):
     assert path.stat().st_size < 500_000
 
 
-def test_merged_shards_give_the_same_page(tmp_path, report):
+def test_merged_shards_give_the_same_answer(tmp_path, report, visit):
     shards = [tmp_path / f"{at}.json" for at in (1, 2)]
     search = [*KINDS["classes"], "--search", "exact"]
     for at, shard in enumerate(shards, 1):
         thumbrule(*search, "--shard", f"{at}/2", "--save", shard)
-    assert report("merge", *shards)[0].read_text() == report(*search)[0].read_text()
+    merged, whole = (
+        visit(report(*args)[0]).inner_html("#answer") for args in (["merge", *shards], search)
+    )
+    assert re.sub("<fieldset.*</fieldset>", "", merged) == re.sub(
+        "<fieldset.*</fieldset>", "", whole
+    )
 
 
 def test_a_report_never_replaces_its_input(tmp_path):

@@ -47,6 +47,10 @@ class Result:
         """Writes one HTML page that opens offline and holds no individual's row."""
         _core.write_text(path, self._found.page)
 
+    def figures(self, folder: Path) -> None:
+        """Writes each chart of the page as an SVG file."""
+        _core.write_figures(folder, self._found.page)
+
     def __repr__(self) -> str:
         notes = "".join(f"\nnote: {note}" for note in self._found.notes)
         return (self._found.text + notes).rstrip()

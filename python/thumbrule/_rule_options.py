@@ -55,6 +55,8 @@ class RuleOptions(Estimator):
     shuffles: int = 0
     reference: Literal["auto", "none"] = "auto"
     time_limit: float | None = None
+    dictionary: Mapping[str, Mapping[str, str]] | None = None
+    full_report: bool = False
 
     def _rules_tables(self, X: Any, y: Any, weights: Any, groups: Any, test: Any) -> Tables:
         source = Source(X)
@@ -69,6 +71,7 @@ class RuleOptions(Estimator):
             test=test,
         )
         tables.data["follow_up"] = follow_up_options(self.follow_up, self.horizon, self.competing)
+        tables.data["dictionary"] = dict(self.dictionary or {})
         return tables
 
     def _rules_options(self, tables: Tables) -> dict[str, Any]:
@@ -97,4 +100,5 @@ class RuleOptions(Estimator):
             reference=self.reference,
             shuffles=self.shuffles,
             time_limit=self.time_limit,
+            full_report=self.full_report,
         )

@@ -213,6 +213,11 @@ class RuleClassifier(RulePredictor, RuleOptions):
         Whether to fit a black box, and beside a rule a score, on the same folds.
     time_limit : float, optional
         Seconds after which the best so far is returned.
+    dictionary : dict, optional
+        For the screen and the page, as in ``{"hr": {"label": "Pulse", "unit": "/min"}}``.
+    full_report : bool, default=False
+        Whether `fit` also searches without each of the rule's columns, and describes the rows, for
+        `report`.
     random_state : int, default=0
     n_jobs : int, optional
         Threads; one for each core by default. With an executor, each shard's (1 by default).

@@ -19,7 +19,7 @@ pub use select::order::{sample_by_class, sample_of};
 pub use select::{
     Association, Evidence, Filter, PanelMember, Selection, associations, p_value, panel, select,
 };
-pub use settled::{Assignment, FEWEST_ROWS, Partition, Voters};
+pub use settled::{Assignment, FEWEST_ROWS, Partition, Voters, map};
 pub use target::{Target, commonest};
 pub use tree::{Branch, Place, Tree};
 

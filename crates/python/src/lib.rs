@@ -28,7 +28,7 @@ mod _core {
         frame::check_column,
         model::Model,
         read::split_codes,
-        read::{read_table, write_text},
+        read::{read_table, write_figures, write_text},
     };
 
     #[pymodule_export]

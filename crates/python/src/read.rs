@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use thumbrule::host::write_atomically;
+use thumbrule::host::{write_atomically, write_into};
 use thumbrule::read::{ReadOptions, Source, read};
 use thumbrule::table::{Numbers, Values};
 use thumbrule::{Column, Table};
@@ -62,6 +62,12 @@ pub fn columns_of<'py>(py: Python<'py>, table: &Table) -> PyResult<Columns<'py>>
 #[pyfunction]
 pub fn write_text(py: Python<'_>, path: PathBuf, text: &str) -> PyResult<()> {
     py.detach(|| write_atomically(&path, |out| out.write_all(text.as_bytes()))).map_err(raised)
+}
+
+/// Writes each chart of a page into a folder.
+#[pyfunction]
+pub fn write_figures(py: Python<'_>, folder: PathBuf, page: &str) -> PyResult<()> {
+    py.detach(|| write_into(&folder, &thumbrule_report::figures(page))).map_err(raised)
 }
 
 /// The missing codes in a list such as `-7,-8,-9`.

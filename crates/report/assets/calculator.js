@@ -36,7 +36,7 @@ function wording(program, result, values, rate) {
   });
   if (far) {
     const range = far.range.join(" to ");
-    return ["open", `Check ${far.name}`, `The rule was made from values of about ${range}. ${asEntered}.`];
+    return ["open", `Check ${far.label}`, `The rule was made from values of about ${range}. ${asEntered}.`];
   }
   if (open && [...values.values()].every((value) => value === null)) {
     return ["", "Enter what you know", "Leave the rest as not known."];
@@ -47,14 +47,15 @@ function wording(program, result, values, rate) {
     const style = step === program.otherwise ? "cleared" : "flagged";
     return [style, `Predict ${step.claim}`, (rate ?? "") + zero];
   }
-  const names = listed(wanted(program, result, values)) || "an unknown value";
+  const labelOf = (name) => program.inputs.find((input) => input.name === name).label;
+  const names = listed(wanted(program, result, values).map(labelOf)) || "an unknown value";
   return step
     ? ["open", `It depends on ${names}`, `${asEntered}, but that could change.${zero}`]
     : ["open", "No answer", `The rule needs ${names}.${zero}`];
 }
 
 /** Asks for a field's number again, with a button for each way to read it. */
-function query(field, { name }, readings) {
+function query(field, { label }, readings) {
   const input = field.querySelector("input");
   const choice = (number) => Object.assign(document.createElement("button"), {
     type: "button",
@@ -65,8 +66,8 @@ function query(field, { name }, readings) {
     },
   });
   return readings.length
-    ? ["open", `Which number is ${name}?`, ...readings.map(choice)]
-    : ["open", `Check ${name}`, "Type a plain number, such as 1500 or 1.5."];
+    ? ["open", `Which number is ${label}?`, ...readings.map(choice)]
+    : ["open", `Check ${label}`, "Type a plain number, such as 1500 or 1.5."];
 }
 
 /** The row of the card that an answer falls in, and for a score its points. */
@@ -112,12 +113,25 @@ function calculate(form, program) {
   output.lastElementChild.replaceChildren(...detail);
 }
 
-for (const form of all("#calculator")) {
-  const program = JSON.parse(form.dataset.program);
-  const update = () => calculate(form, program);
-  form.addEventListener("input", update);
-  form.addEventListener("reset", () => setTimeout(update));
-  form.addEventListener("submit", (event) => event.preventDefault());
-  form.hidden = false;
-  update();
+/** Wakes the calculator and the card of the rule on show. */
+function wakeTools() {
+  for (const form of all("#calculator")) {
+    const program = JSON.parse(form.dataset.program);
+    form.oninput = () => calculate(form, program);
+    form.onreset = () => void setTimeout(form.oninput);
+    form.onsubmit = () => false;
+    form.hidden = false;
+    form.oninput();
+  }
+  for (const button of all("#print-card")) {
+    button.hidden = false;
+    button.onclick = () => {
+      document.body.classList.add("card-only");
+      print();
+    };
+  }
 }
+
+// A browser fills the fields again after Back, once the script has run.
+addEventListener("pageshow", wakeTools);
+wakeTools();

@@ -9,6 +9,8 @@ use serde::Serialize;
 use thumbrule::table::Host;
 use thumbrule::{Discovery, Evaluation, Message, PatternsResult, RulesResult, SelectResult};
 
+pub use page::figures;
+
 /// A result, as a front end shows it. `host` spells the options that its words mention.
 pub trait Show: Serialize + Clone {
     /// One screen of text, without the notes.

@@ -122,10 +122,11 @@ pub fn evaluate(
     search.check()?;
     let mut dataset =
         with_threads(options.threads, || Dataset::prepare(table, None, &options.data, goal))?;
-    let model = match subject {
+    let mut model = match subject {
         Subject::Model(model) => model.clone(),
         Subject::Text(text) => typed_model(text, &mut dataset, &options.data, &search)?,
     };
+    model.inputs.describe(&options.data.dictionary);
     let own = Dataset { table: model.inputs.conform(&dataset.table)?, ..dataset.clone() };
     let (cohort, target) = (&own.cohort, options.data.target.clone().unwrap_or_default());
     let strata =

@@ -25,6 +25,15 @@ pub fn write_atomically(
     attempt().map_err(|cause| Error::File { path: path.to_owned(), cause })
 }
 
+/// Writes each text under its name in `folder`, which is made if need be.
+pub fn write_into(folder: &Path, files: &[(String, String)]) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|cause| Error::File { path: folder.to_owned(), cause })?;
+    let write = |(name, text): &(String, String)| {
+        write_atomically(&folder.join(name), |out| out.write_all(text.as_bytes()))
+    };
+    files.iter().try_for_each(write)
+}
+
 /// Refuses, before any work is done, an output that is an input or another output, or that
 /// cannot be written. The input `-` is whatever file standard input comes from.
 pub fn check_outputs(inputs: &[&Path], outputs: &[&Path]) -> Result<()> {

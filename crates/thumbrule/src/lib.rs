@@ -45,7 +45,7 @@ pub use thumbrule_search::{Direction, Form, Missing, ScoreOptions, SearchOptions
 pub use thumbrule_table as table;
 pub use thumbrule_table::{Column, Kind, Message, Monitor, Silent, Table};
 
-pub use data::{DataOptions, FollowUpOptions, Inputs};
+pub use data::{DataOptions, Dictionary, FollowUpOptions, Inputs, Meaning};
 pub use discover::{DiscoverOptions, Discovery, discover};
 pub use error::{Error, Result};
 pub use evaluate::{EvaluateOptions, Evaluation, Subject, evaluate};
@@ -67,20 +67,21 @@ pub mod results {
         Clause, Condition, Counts, Derived, Expression, Item, Operator, Rule, Test,
     };
 
-    pub use crate::data::{Classes, DataSummary, Input, Stratum};
+    pub use crate::data::{Characteristic, Characteristics, Classes, DataSummary, Input, Stratum};
     pub use crate::evaluate::RuleEvaluation;
     pub use crate::model::{AnswerPattern, ClassRule, Prediction, Profile, ScoreModel, TIERS};
     pub use crate::patterns::{
-        Branching, HeatMap, Outlier, Pattern, PatternRule, Telling, TreePrediction,
+        Branching, Dot, HeatMap, Outlier, Pattern, PatternRule, Telling, TreePrediction,
     };
     pub use crate::rules::result::*;
     pub use crate::rules::score::result::*;
+    pub use crate::rules::supplement::Supplement;
     pub use crate::selection::{Basis, BeforeAndAfter, Feature, Substitute, Thresholds};
 }
 
 /// What a front end needs beside the library's calls.
 pub mod host {
-    pub use crate::files::{check_outputs, write_atomically};
+    pub use crate::files::{check_outputs, write_atomically, write_into};
     pub use crate::model::{
         Batch, Detail, Runs, UNANSWERED, apply_in_runs, export_rule, typed_rule,
     };

@@ -2,6 +2,7 @@
 
 mod cohort;
 mod data;
+mod dictionary;
 mod follow_up;
 mod input;
 mod lists;
@@ -11,6 +12,7 @@ mod search;
 mod selection;
 
 pub use data::{DataArgs, Loaded, ValidationArgs};
+pub use dictionary::DictionaryArgs;
 pub use follow_up::FollowUpArgs;
 pub use input::{InputArgs, file_name, read_table};
 pub use lists::{column_names, possible_names, word};

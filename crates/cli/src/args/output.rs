@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
-use thumbrule::host::write_atomically;
-use thumbrule_report::Show;
+use thumbrule::host::{write_atomically, write_into};
+use thumbrule_report::{Show, figures};
 
 use crate::console;
 use crate::failure::Failure;
@@ -20,6 +20,9 @@ pub struct OutputArgs {
     /// Write a report: one page that opens offline and holds no individual's row
     #[arg(long, value_name = "PAGE.html")]
     pub report: Option<PathBuf>,
+    /// Write each chart of that page into this folder, as an SVG file
+    #[arg(long, value_name = "DIR")]
+    pub figures: Option<PathBuf>,
 }
 
 impl OutputArgs {
@@ -40,8 +43,8 @@ impl OutputArgs {
     /// These outputs for a run that was interrupted, which replaces no file of an earlier one.
     pub fn sparing_files(&self) -> Self {
         let mut outputs = self.clone();
-        for path in [&mut outputs.save, &mut outputs.report] {
-            if let Some(kept) = path.take_if(|path| path.is_file()) {
+        for path in [&mut outputs.save, &mut outputs.report, &mut outputs.figures] {
+            if let Some(kept) = path.take_if(|path| path.is_file() || path.is_dir()) {
                 console::say(
                     "note",
                     &format!("The run was interrupted, so {} is left as it was.", kept.display()),
@@ -60,6 +63,8 @@ impl OutputArgs {
     pub fn show_as(&self, result: &impl Show, screen: impl Fn() -> String) -> Result<(), Failure> {
         let write = |path| write_atomically(path, |out| out.write_all(result.page().as_bytes()));
         let written = self.report.as_deref().map_or(Ok(()), write);
+        let draw = |folder| write_into(folder, &figures(&result.page()));
+        let written = written.and(self.figures.as_deref().map_or(Ok(()), draw));
         let printed = if self.json {
             console::print_json(&result.spelt(flag))
         } else {

@@ -130,6 +130,7 @@ impl SearchArgs {
             search.own_cuts.entry(column.clone()).or_default().extend(cuts);
         }
         RulesOptions {
+            full_report: false,
             data: DataOptions { follow_up: self.follow_up.options(table), ..data },
             validation,
             search,

@@ -4,7 +4,9 @@ use thumbrule::{DiscoverOptions, discover};
 
 use super::patterns::save_tree;
 use super::rules::deliver;
-use crate::args::{DataArgs, InputArgs, OutputArgs, SearchArgs, SelectionArgs, ValidationArgs};
+use crate::args::{
+    DataArgs, DictionaryArgs, InputArgs, OutputArgs, SearchArgs, SelectionArgs, ValidationArgs,
+};
 use crate::console::Progress;
 use crate::failure::{Failure, in_file};
 
@@ -16,6 +18,8 @@ pub struct Args {
     data: DataArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    dictionary: DictionaryArgs,
     /// Save the tree over the kept columns, for predict
     #[arg(long, value_name = "MODEL", help_heading = "Output")]
     save_tree: Option<PathBuf>,
@@ -31,13 +35,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let outputs = [&args.selection.out, &args.save_tree].into_iter().filter_map(Option::as_deref);
-    args.output
-        .check_with(&args.data.files(&args.input, &args.validation), &Vec::from_iter(outputs))?;
+    let mut files = args.data.files(&args.input, &args.validation);
+    files.extend(args.dictionary.file.as_deref());
+    args.output.check_with(&files, &Vec::from_iter(outputs))?;
+    let dictionary = args.dictionary.read()?;
     let loaded = args.data.load(args.input.options(), &args.validation)?;
-    let options = DiscoverOptions {
+    let mut options = DiscoverOptions {
         rules: args.search.options(&loaded.table, loaded.data.clone(), args.validation.options()),
         selection: args.selection.options(),
     };
+    options.rules.data.dictionary = dictionary;
+    options.rules.full_report = args.output.report.is_some();
     let found = discover(&loaded.table, loaded.test.as_ref(), &options, &Progress::start()?);
     let found = found.map_err(in_file(loaded.source.name()))?;
     let saved = save_tree(found.tree.clone(), args.save_tree.as_deref());

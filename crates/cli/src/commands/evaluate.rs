@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use thumbrule::{EvaluateOptions, Model, Subject, evaluate};
 
 use crate::args::{
-    Blanks, DataArgs, FollowUpArgs, InputArgs, Loaded, ObjectiveArgs, OutputArgs, ValidationArgs,
+    Blanks, DataArgs, DictionaryArgs, FollowUpArgs, InputArgs, Loaded, ObjectiveArgs, OutputArgs,
+    ValidationArgs,
 };
 use crate::failure::{Failure, in_file};
 
@@ -37,13 +38,15 @@ pub struct Args {
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
+    dictionary: DictionaryArgs,
+    #[command(flatten)]
     input: InputArgs,
 }
 
 pub fn run(mut args: Args) -> Result<(), Failure> {
     let no_folds = ValidationArgs::default();
     let mut files = args.data.files(&args.input, &no_folds);
-    files.extend(args.model.as_deref());
+    files.extend(args.model.iter().chain(&args.dictionary.file).map(PathBuf::as_path));
     args.output.check(&files)?;
     let model = args.model.as_deref().map(Model::load).transpose()?;
     let (subject, mut reading) = match &model {
@@ -64,6 +67,7 @@ pub fn run(mut args: Args) -> Result<(), Failure> {
     });
     let Loaded { source, table, mut data, .. } = args.data.load(reading, &no_folds)?;
     data.follow_up = args.follow_up.options(&table);
+    data.dictionary = args.dictionary.read()?;
     let omit_missing = args.missing == Blanks::Omit;
     let (metric, floors) = (args.objective.metric, args.objective.floors());
     let options =

@@ -6,7 +6,9 @@ use thumbrule::results::Stop;
 use thumbrule::{Model, RulesResult, ScoreOptions, SearchOptions, Shard, Study, Work};
 use thumbrule_report::Show;
 
-use crate::args::{DataArgs, InputArgs, Loaded, OutputArgs, SearchArgs, ValidationArgs};
+use crate::args::{
+    DataArgs, DictionaryArgs, InputArgs, Loaded, OutputArgs, SearchArgs, ValidationArgs,
+};
 use crate::console::Progress;
 use crate::failure::{Failure, in_file};
 
@@ -16,7 +18,7 @@ pub struct Args {
     study: StudyArgs,
     /// Do part I of N and write it, to --save or standard output, for merge
     #[arg(long, value_name = "I/N", value_parser = shard, help_heading = "Search")]
-    #[arg(conflicts_with = "report")]
+    #[arg(conflicts_with_all = ["report", "figures"])]
     shard: Option<Shard>,
 }
 
@@ -28,6 +30,8 @@ pub struct StudyArgs {
     data: DataArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    dictionary: DictionaryArgs,
     #[command(flatten)]
     validation: ValidationArgs,
     #[command(flatten)]
@@ -46,10 +50,14 @@ pub fn study(
     shard: Option<Shard>,
 ) -> Result<(), Failure> {
     let started = Instant::now();
-    args.output.check(&args.data.files(&args.input, &args.validation))?;
+    let mut files = args.data.files(&args.input, &args.validation);
+    files.extend(args.dictionary.file.as_deref());
+    args.output.check(&files)?;
+    let dictionary = args.dictionary.read()?;
     let Loaded { source, table, test, data, .. } =
         args.data.load(args.input.options(), &args.validation)?;
     let mut options = args.search.options(&table, data, args.validation.options());
+    (options.data.dictionary, options.full_report) = (dictionary, args.output.report.is_some());
     if let Some(score) = score {
         let max_conditions = args.search.max_conditions().unwrap_or(score.max_conditions);
         options.score = Some(ScoreOptions { max_conditions, ..score });

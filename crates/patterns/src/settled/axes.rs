@@ -78,7 +78,7 @@ fn screen(points: &Matrix, traits: &[Trait]) -> Vec<f32> {
 
 /// The first `count` axes of the weighted columns, each as long as the root of its sum of squares.
 /// Orthogonal iteration on the rows' scores reads each column once in a round.
-fn principal(
+pub(super) fn principal(
     points: &Matrix,
     weights: &[f32],
     count: usize,

@@ -6,6 +6,7 @@
 mod axes;
 mod bell;
 pub(crate) mod groups;
+mod map;
 pub(crate) mod matrix;
 mod merge;
 mod partition;
@@ -15,6 +16,7 @@ mod voters;
 
 use rayon::prelude::*;
 
+pub use map::map;
 pub use partition::{Assignment, Partition};
 pub use voters::Voters;
 

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use maud::{Markup, html};
 
+pub const STYLE: &str = include_str!("../../assets/chart.css");
+
 const WIDTH: f64 = 400.0;
 const HEIGHT: f64 = 264.0;
 const LEFT: f64 = 54.0;
@@ -137,8 +139,9 @@ impl Chart {
         // Marks are clipped a little outside the axes, so that a dot on an edge stays whole.
         let (left, top) = (LEFT - 8.0, TOP - 8.0);
         let (width, height) = (RIGHT + 8.0 - left, BOTTOM + 8.0 - top);
+        let (legend, bottom) = self.legend();
         html! {
-            svg.chart viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="img"
+            svg.chart viewBox={ "0 0 " (WIDTH) " " (bottom) } role="img"
                 aria-label={ (y.title) " against " (x.title) } {
                 @for (value, label) in &y.ticks {
                     @let at = y.place(*value, BOTTOM, TOP);
@@ -156,22 +159,57 @@ impl Chart {
                     viewBox={ (left) " " (top) " " (width) " " (height) } {
                     @for (class, path) in &self.marks { path class=(class) d=(path) {} }
                 }
-            }
-            p.legend {
-                @for (class, name) in &self.legend {
-                    @let sample = match class.split(' ').next() {
-                        Some("dots") => "M10 7h0",
-                        Some("bars") => "M4 1h12v12H4z",
-                        _ => "M1 7h18",
-                    };
-                    span {
-                        svg viewBox="0 0 20 14"
-                        aria-hidden="true" { path class=(class) d=(sample) {} } (name)
-                    }
-                }
+                (legend)
             }
         }
     }
+
+    /// The legend in lines under the chart, and the height of both.
+    fn legend(&self) -> (Markup, f64) {
+        const LINE: f64 = 19.0;
+        const SAMPLE: f64 = 24.0;
+        const LETTER: f64 = 7.2;
+        let (mut x, mut y, mut entries) = (0.0, HEIGHT + 4.0, Vec::new());
+        for (class, name) in &self.legend {
+            let width = SAMPLE + LETTER * name.chars().count() as f64 + 16.0;
+            if x > 0.0 && x + width > WIDTH {
+                (x, y) = (0.0, y + LINE);
+            }
+            let sample = match class.split(' ').next() {
+                Some("dots") => "M10 7h0",
+                Some("bars") => "M4 1h12v12H4z",
+                _ => "M1 7h18",
+            };
+            entries.push(html! {
+                g transform=(format!("translate({x:.0} {y})")) {
+                    path class=(class) d=(sample) {}
+                    text.start x=(SAMPLE) y="11" { (name) }
+                }
+            });
+            x += width;
+        }
+        (html! { @for entry in entries { (entry) } }, y + LINE)
+    }
+}
+
+/// The charts of a page as SVG files that stand alone, each with its name. Users' text is escaped
+/// in a page, so every tag that is looked for here is our own.
+pub fn files(page: &str) -> Vec<(String, String)> {
+    let shown = page.split("<template").next().unwrap_or(page);
+    let charts = shown.split("<figure><h3>").skip(1).filter_map(|figure| {
+        let (title, rest) =
+            figure.split_once("</figure>")?.0.split_once("</h3><svg class=\"chart\"")?;
+        Some((title, rest.rsplit_once("</svg>")?.0))
+    });
+    let file = |(number, (title, chart)): (usize, (&str, &str))| {
+        let words =
+            title.split(|sign: char| !sign.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let name = format!("{number:02}-{}.svg", Vec::from_iter(words).join("-").to_lowercase());
+        let chart = chart.replace(|sign: char| sign.is_control(), " ");
+        let start = r#"<svg xmlns="http://www.w3.org/2000/svg" class="chart""#;
+        (name, format!("{start}{chart}<title>{title}</title><style>{STYLE}</style></svg>\n"))
+    };
+    (1..).zip(charts).map(file).collect()
 }
 
 #[cfg(test)]

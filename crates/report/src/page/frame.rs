@@ -11,6 +11,7 @@ const SCRIPT: &str = concat!(
     include_str!("../../assets/page.js"),
     include_str!("../../assets/predict.js"),
     include_str!("../../assets/calculator.js"),
+    include_str!("../../assets/choice.js"),
 );
 
 /// Fewer rows than this come too close to showing an individual.
@@ -40,7 +41,9 @@ impl Page {
                     meta http-equiv="Content-Security-Policy" content=(POLICY);
                     title { (self.title) }
                     link rel="icon" href="data:,";
-                    style { (PreEscaped(include_str!("../../assets/page.css"))) }
+                    style {
+                        (PreEscaped(super::chart::STYLE)) (PreEscaped(include_str!("../../assets/page.css")))
+                    }
                 }
                 body {
                     svg hidden { symbol #person viewBox="0 0 12 17" { path d=(PERSON) {} } }
@@ -176,6 +179,12 @@ pub fn intervals(lines: &[Interval], top: f64) -> Markup {
             }
         }
     }
+}
+
+/// Whether a count is withheld: it is small, or with `all` of its kind it would give a small one away.
+pub fn is_withheld(count: usize, all: impl Iterator<Item = usize>) -> bool {
+    let smaller: usize = all.filter(|&other| other < count).sum();
+    count < SHAREABLE_ROWS || (1..SHAREABLE_ROWS).contains(&smaller)
 }
 
 /// "1 row" or "2,000 rows".

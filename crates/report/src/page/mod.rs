@@ -1,6 +1,7 @@
 //! Results as one HTML page each.
 
 mod chart;
+mod cohort;
 mod evaluation;
 mod frame;
 mod methods;
@@ -12,14 +13,17 @@ mod selection;
 use maud::html;
 use thumbrule::{Discovery, Evaluation, Message, PatternsResult, RulesResult, SelectResult};
 
+pub use chart::files as figures;
 use frame::Page;
 
 /// The page of `rules`.
 pub fn rules(result: &RulesResult) -> String {
     let body = html! {
-        (rules::answer(result, None))
+        #answer { (rules::answer(result, None)) }
         (rules::evidence(result))
+        (cohort::rows(result))
         (methods::rules(result))
+        (rule::choices::choices(result, None))
     };
     rules::page(result).with(&body)
 }
@@ -59,8 +63,9 @@ pub fn discovery(found: &Discovery) -> String {
     let notes: Vec<Message> =
         select.notes.iter().chain(&patterns.notes).filter(own).cloned().collect();
     let body = html! {
-        (rules::answer(rules, Some(shortlist.len())))
+        #answer { (rules::answer(rules, Some(shortlist.len()))) }
         (rules::evidence(rules))
+        (cohort::rows(rules))
         (frame::section("Narrowing the columns", "This came before the search for rules.", &html! {
             (selection::overview(select))
             (frame::notes(&notes))
@@ -68,6 +73,7 @@ pub fn discovery(found: &Discovery) -> String {
         (selection::columns(select))
         (patterns::body(patterns))
         (methods::discovery(found))
+        (rule::choices::choices(rules, Some(shortlist.len())))
     };
     Page { kind: "Discovery", ..rules::page(rules) }.with(&body)
 }

@@ -124,14 +124,17 @@ impl<'a> Palette<'a> {
 pub fn body(result: &PatternsResult) -> Markup {
     let palette = Palette::new(result);
     let lead = "The largest patterns, by the columns that set them apart. Each cell is a mean or \
-                the commonest level; a dash has too few values to show.";
+                the commonest level with its share; a dash has too few values to show.";
     let mut brackets = "The whole table’s value is in brackets.".to_owned();
     if !result.streamed {
         brackets += " A rule’s precision is the share of the rows that meet it that are in the \
                      pattern, and its recall the share of the pattern that meets it. Stability is \
                      how much of a pattern is found again in resamples of the rows.";
     }
-    let division = html! { .pair { (sizes(result)) (tree(result, &palette)) } };
+    let division = html! { .pair {
+        @if result.map.is_empty() { (tree(result, &palette)) } @else { (map(result)) }
+        (sizes(result))
+    } };
     html! {
         @if !result.heat_map.cells.is_empty() && !result.heat_map.columns.is_empty() {
             (section("Patterns at a glance", lead, &heat_map(result, &palette)))
@@ -171,7 +174,9 @@ fn heat_map(result: &PatternsResult, palette: &Palette) -> Markup {
             tbody { @for (column, name) in map.columns.iter().enumerate() {
                 tr { th { (name) } @for &(at, _) in &order {
                     @let (cell, effect) = &map.cells[at][column];
-                    @let text = if *cell == Value::Blank { "–".into() } else { value(cell, 3) };
+                    @let share = map.shares.get(at).and_then(|shares| *shares.get(column)?);
+                    @let share = share.map(|share| format!(" {}", percent(share))).unwrap_or_default();
+                    @let text = if *cell == Value::Blank { "–".into() } else { value(cell, 3) + &share };
                     td style=(shade(*effect)) title=(format!("{text} ({effect:+.1} SD)")) { (text) }
                 } }
             } }
@@ -219,6 +224,26 @@ fn described(result: &PatternsResult, palette: &Palette) -> Markup {
             }
         } }
     }
+}
+
+fn map(result: &PatternsResult) -> Markup {
+    let axis = |title, side: usize| {
+        Axis::around(title, result.map.iter().map(|dot| dot.place[side].into()))
+    };
+    let mut chart = Chart::new(axis("First principal axis", 0), axis("Second principal axis", 1));
+    for colour in 0..=COLOURS {
+        let own = result.map.iter().filter(|dot| dot.pattern.min(COLOURS) == colour);
+        let name =
+            if colour < COLOURS { format!("Pattern {}", colour + 1) } else { "Others".into() };
+        chart.dots(
+            &format!("small set-{colour}"),
+            &name,
+            own.map(|dot| dot.place.map(f64::from).into()),
+        );
+    }
+    let caption = "Similar rows lie close together, by the columns above. Each dot is the mean of \
+                   five to nine rows; a long table is sampled.";
+    figure("The rows in two dimensions", &chart.draw(), caption)
 }
 
 fn sizes(result: &PatternsResult) -> Markup {

@@ -140,6 +140,9 @@ fn charts_and_sizes(result: &RulesResult, outcome: &Outcome) -> Markup {
             @else { (charts::precision_and_recall(outcome, result.rows)) }
             @if let Some(of) = &outcome.performance {
                 (charts::decision_curve(of, &outcome.compared, unseen(result)))
+                @if let Some(rule) = outcome.recommended.as_ref().filter(|_| outcome.score.is_none()) {
+                    (charts::calibration(&rule.counts, of, unseen(result)))
+                }
             }
             (charts::stability(outcome))
             @if let Some(of) = &outcome.shuffled { (charts::shuffled(metric, of)) }

@@ -27,7 +27,11 @@ pub fn evaluation(result: &Evaluation) -> String {
                 (outcome.events, result.rows),
                 outcome.risk.as_ref().map(|_| outcome.event_share)
             )),
-            blocks([figures::rule_block(rule)].into_iter().chain(table)),
+            blocks(
+                [figures::rule_block(rule), figures::glossary(&result.model)]
+                    .into_iter()
+                    .chain(table)
+            ),
             fact(
                 "On these rows",
                 performance.into_iter().chain(outcome.score.iter().flat_map(grades))
@@ -43,7 +47,7 @@ pub fn evaluation(result: &Evaluation) -> String {
     let screen = format!(
         "{}\n{}\n{}{intervals}\n{}",
         headline(&result.target),
-        figures::list_block(&result.model),
+        blocks([figures::list_block(&result.model), figures::glossary(&result.model)]),
         fact(
             "On these rows",
             figures::class_score(list).into_iter().chain(figures::weighted(weight))

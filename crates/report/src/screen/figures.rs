@@ -51,6 +51,15 @@ pub fn rule_block(rule: &Predicate) -> String {
     format!("  {heading}:\n{lines}")
 }
 
+/// The labels and units of a model's columns.
+pub fn glossary(model: &RulesModel) -> String {
+    let names = &model.inputs.dictionary;
+    let known = model.inputs.columns.iter().filter(|input| names.title(&input.name) != input.name);
+    known
+        .map(|input| one_line(&format!("      {}: {}", input.name, names.title(&input.name))))
+        .collect()
+}
+
 /// The ordered list of three or more classes.
 pub fn list_block(model: &RulesModel) -> String {
     let line = |label: &str, when: String| vec![format!("    {label}"), when];

@@ -61,6 +61,7 @@ fn one_event(result: &RulesResult, outcome: &Outcome) -> Vec<String> {
     ];
     vec![
         figures::rule_block(&rule.text),
+        figures::glossary(&result.model),
         outcome.score.iter().map(|of| risk_table(&rule.text, of, risk_rows(result))).collect(),
         facts.concat(),
         figures::by_level(words::by_column(result), metric, &outcome.by),
@@ -103,6 +104,7 @@ fn several_classes(result: &RulesResult) -> Vec<String> {
     header.extend(result.outcomes[0].reference.iter().flat_map(|_| ["Score", "Black box"]));
     vec![
         figures::list_block(&result.model),
+        figures::glossary(&result.model),
         facts.concat(),
         figures::list_by_level(words::by_column(result), &result.by),
         grid(&header, result.outcomes.iter().map(line)),

@@ -8,6 +8,7 @@ use thumbrule_table::{
 };
 
 use super::conform::{conformed, without_codes};
+use super::dictionary::Dictionary;
 use super::options::DataOptions;
 use crate::error::{Error, Result};
 
@@ -22,6 +23,9 @@ pub struct Inputs {
     /// What a cell such as `<0.01` was read as.
     #[serde(default)]
     pub censored: Option<Censored>,
+    /// The columns' labels and units.
+    #[serde(default, skip_serializing_if = "Dictionary::is_empty")]
+    pub dictionary: Dictionary,
 }
 
 /// One column that a model needs.
@@ -79,7 +83,16 @@ impl Inputs {
     pub(crate) fn new(columns: impl IntoIterator<Item = Input>, options: &DataOptions) -> Self {
         let mut seen = HashSet::new();
         let columns = columns.into_iter().filter(|input| seen.insert(input.name.clone())).collect();
-        Self { columns, missing_codes: options.missing_codes.clone(), censored: options.censored }
+        let (missing_codes, censored) = (options.missing_codes.clone(), options.censored);
+        let mut own = Self { columns, missing_codes, censored, ..Self::default() };
+        own.describe(&options.dictionary);
+        own
+    }
+
+    /// Takes what `dictionary` says of these columns.
+    pub(crate) fn describe(&mut self, dictionary: &Dictionary) {
+        let known = self.columns.iter().filter_map(|input| dictionary.0.get_key_value(&input.name));
+        self.dictionary.0.extend(known.map(|(name, of)| (name.clone(), of.clone())));
     }
 
     /// Every column of `table`, for reading another file like it.

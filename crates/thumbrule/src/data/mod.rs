@@ -1,9 +1,11 @@
 //! Gives each column of a table its role: predictor, target, group, time, weight or none.
 
+mod characteristics;
 mod classes;
 mod cohort;
 mod conform;
 mod dataset;
+mod dictionary;
 mod event;
 mod fingerprint;
 mod horizon;
@@ -15,10 +17,12 @@ mod roles;
 mod strata;
 mod subjects;
 
+pub use characteristics::{Characteristic, Characteristics};
 pub use classes::Classes;
 pub(crate) use conform::{conformed, find_label, numbers, stacked};
 pub use dataset::DataSummary;
 pub(crate) use dataset::{Dataset, check_classes};
+pub use dictionary::{Dictionary, Meaning};
 pub(crate) use fingerprint::hash_text;
 pub use horizon::FollowUpOptions;
 pub use inputs::{Input, Inputs};

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use thumbrule_read::Censored;
 
 use super::classes::Classes;
+use super::dictionary::Dictionary;
 use super::horizon::FollowUpOptions;
 
 /// The roles that the user gives to columns.
@@ -32,6 +33,9 @@ pub struct DataOptions {
     pub missing_codes: Vec<String>,
     /// What cells such as `<0.01` were read as, so that a saved model reads them alike.
     pub censored: Option<Censored>,
+    /// Labels and units, which a model keeps for its own columns.
+    #[serde(skip_serializing_if = "Dictionary::is_empty")]
+    pub dictionary: Dictionary,
 }
 
 impl DataOptions {

@@ -19,6 +19,9 @@ pub struct RulesModel {
     pub default: String,
     /// The smoothed share of each class among the training rows that met no rule.
     pub default_shares: Vec<f64>,
+    /// In a list, how many training rows each rule decided, and then the default. Format 1 has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decided: Vec<usize>,
     /// What the rules were chosen by.
     pub metric: Metric,
     /// The limits that they were meant to keep.

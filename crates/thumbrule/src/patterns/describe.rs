@@ -9,7 +9,7 @@ use thumbrule_patterns::{
 };
 use thumbrule_table::{Categories, Column, Kind, Table, Values};
 
-use super::result::{HeatMap, Pattern, Telling};
+use super::result::{Dot, HeatMap, Pattern, Telling};
 use crate::error::Result;
 
 pub(super) const TELLING_COLUMNS: usize = 3;
@@ -88,24 +88,24 @@ fn telling(table: &Table, sets: &[&[u32]], contrasts: &[Vec<Contrast>]) -> Vec<V
     contrasts.iter().map(|contrasts| contrasts.iter().filter_map(&mut next).collect()).collect()
 }
 
+/// Of a category, the commonest level among `rows`, with its share of their known cells.
+fn commonest_level(column: &Column, rows: &[u32]) -> Option<(u32, f64)> {
+    let Values::Category(labels) = column.values() else { return None };
+    let codes = || rows.iter().map(|&row| labels.codes()[row as usize]);
+    let known = || codes().filter(|&code| code != Categories::BLANK);
+    commonest(known()).map(|(code, count)| (code, count as f64 / known().count() as f64))
+}
+
 /// What `column` says of each set of rows, given with its effect.
 fn told(column: &Column, sets: &[(&[u32], f64)]) -> Vec<Telling> {
     let everyone: Vec<u32> = (0..column.rows() as u32).collect();
     let overall = typical_values(column, &[&everyone]).remove(0);
-    let categories = match column.values() {
-        Values::Category(labels) => Some((labels, level_shares(labels, &everyone))),
-        _ => None,
+    let all = match column.values() {
+        Values::Category(labels) => level_shares(labels, &everyone),
+        _ => Vec::new(),
     };
-    let shares = |rows: &[u32]| {
-        let (labels, overall) = categories.as_ref()?;
-        let known = || {
-            rows.iter()
-                .map(|&row| labels.codes()[row as usize])
-                .filter(|&code| code != Categories::BLANK)
-        };
-        let (code, count) = commonest(known())?;
-        Some([count as f64 / known().count() as f64, overall[code as usize]])
-    };
+    let shares =
+        |rows: &[u32]| commonest_level(column, rows).map(|(code, own)| [own, all[code as usize]]);
     let tell = |(value, &(rows, effect)): (Value, &(&[u32], f64))| Telling {
         column: column.name().to_owned(),
         value,
@@ -131,7 +131,11 @@ fn first_columns(contrasts: &[Vec<Contrast>], limit: usize) -> Vec<usize> {
 
 pub(super) fn heat_map(table: &Table, sets: &[&[u32]], contrasts: &[Vec<Contrast>]) -> HeatMap {
     let count = sets.iter().take(HEAT_MAP_SIDE).filter(|rows| rows.len() >= FEWEST_ROWS).count();
-    let mut map = HeatMap { columns: Vec::new(), cells: vec![Vec::new(); count] };
+    let mut map = HeatMap {
+        columns: Vec::new(),
+        cells: vec![Vec::new(); count],
+        shares: vec![Vec::new(); count],
+    };
     for position in first_columns(&contrasts[..count], HEAT_MAP_SIDE) {
         let column = &table.columns()[position];
         map.columns.push(column.name().to_owned());
@@ -140,6 +144,21 @@ pub(super) fn heat_map(table: &Table, sets: &[&[u32]], contrasts: &[Vec<Contrast
         for ((row, cell), rows) in map.cells.iter_mut().zip(cells).zip(sets) {
             row.push(if is_known(column, rows, FEWEST_ROWS) { cell } else { (Value::Blank, 0.0) });
         }
+        for (shares, rows) in map.shares.iter_mut().zip(sets) {
+            let own = commonest_level(column, rows).filter(|_| is_known(column, rows, FEWEST_ROWS));
+            shares.push(own.map(|(_, share)| share));
+        }
     }
     map
+}
+
+/// The patterns of the heat map, in the plane of its columns.
+pub(super) fn dots(table: &Table, sets: &[&[u32]], of: &HeatMap, seed: u64) -> Result<Vec<Dot>> {
+    let columns = of.columns.iter().map(|name| table.position(name));
+    let table = table.select(&columns.collect::<Result<Vec<_>, _>>()?)?;
+    let places = thumbrule_patterns::map(&table, &sets[..of.cells.len()], seed)?.into_iter();
+    let own = |(pattern, places): (usize, Vec<_>)| {
+        places.into_iter().map(move |place| Dot { pattern, place })
+    };
+    Ok(places.enumerate().flat_map(own).collect())
 }

@@ -19,5 +19,5 @@ pub use model::TreeModel;
 pub use options::PatternsOptions;
 pub(crate) use options::{prepare, refuse_weights};
 pub use result::{
-    Branching, HeatMap, Outlier, Pattern, PatternRule, PatternsResult, Telling, TreePrediction,
+    Branching, Dot, HeatMap, Outlier, Pattern, PatternRule, PatternsResult, Telling, TreePrediction,
 };

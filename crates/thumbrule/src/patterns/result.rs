@@ -28,6 +28,9 @@ pub struct PatternsResult {
     pub outliers: Vec<Outlier>,
     /// The largest patterns by their telling columns.
     pub heat_map: HeatMap,
+    /// The rows on the principal axes of those columns. A stream or a saved model has none.
+    #[serde(skip)]
+    pub map: Vec<Dot>,
     /// The top of the tree: the patterns themselves, unless they are streamed.
     pub tree: Branching,
     /// How trees like this one did on unseen rows.
@@ -67,6 +70,7 @@ impl PatternsResult {
             patterns,
             outliers: Vec::new(),
             heat_map: map,
+            map: Vec::new(),
             tree,
             performance: None,
             data: None,
@@ -168,6 +172,18 @@ pub struct HeatMap {
     /// For each pattern and each of those columns, its value and [`Telling::effect`]. A value
     /// that fewer than five rows have known is left blank.
     pub cells: Vec<Vec<(Value, f64)>>,
+    /// Where such a value is a level, its share of the pattern's known cells.
+    #[serde(default)]
+    pub shares: Vec<Vec<Option<f64>>>,
+}
+
+/// The mean place of five to nine neighbouring rows of one pattern.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dot {
+    /// The pattern's position.
+    pub pattern: usize,
+    /// On the first and the second axis, in standard deviations of a column.
+    pub place: [f32; 2],
 }
 
 /// A branch of the tree, with its largest children of five rows or more.

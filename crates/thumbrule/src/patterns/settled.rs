@@ -86,6 +86,7 @@ impl Settled {
         let row_patterns =
             Vec::from_iter((0..).zip(placed).filter_map(|(row, at)| Some((row, at?))));
         let sets = Vec::from_iter(members.iter().map(|own| own.rows.as_slice()));
+        let map = describe::dots(&table, &sets, &heat_map, seed)?;
         let model = Self {
             classes: outcomes.classes().cloned(),
             patterns,
@@ -100,7 +101,7 @@ impl Settled {
         };
         let in_source = |own: Outlier| Outlier { row: sources[own.row as usize] + 1, ..own };
         let outliers = outliers.into_iter().map(in_source).collect();
-        let result = PatternsResult { outliers, row_patterns, ..model.describe() };
+        let result = PatternsResult { outliers, map, row_patterns, ..model.describe() };
         Ok((model, result))
     }
 

@@ -12,6 +12,7 @@ use super::options::RulesOptions;
 use super::outcome::{ClassFits, finished};
 use super::result::{Outcome, Proof, RulesResult, Stop};
 use super::score::result::Reference;
+use super::supplement::Supplement;
 use crate::VERSION;
 use crate::data::{Classes, DataSummary, Strata, Stratum};
 
@@ -69,6 +70,7 @@ pub(super) fn conclude(
         data: summary.clone(),
         options: RulesOptions { threads: None, ..options.clone() },
         version: VERSION.to_owned(),
+        supplement: Supplement::default(),
         notes: of.notes.iter().cloned().chain(idle_note(of, &all, &list)).collect(),
     };
     for note in all.iter().filter_map(|own| own.contest.chosen().candidate).flat_map(|of| &of.notes)

@@ -98,12 +98,14 @@ impl<'a> List<'a> {
             shares: shares(step),
             profile: own.profile.clone(),
         };
+        let steps = (0..=self.steps.len()).filter(|_| classes.event.is_none());
         RulesModel {
             target: data.target.clone().unwrap_or_default(),
             classes: classes.clone(),
             rules: self.steps.iter().enumerate().map(rule).collect(),
             default: classes.labels[self.default].clone(),
             default_shares: shares(self.steps.len()),
+            decided: steps.map(|step| self.decided_at(step, &cohort.rows).count()).collect(),
             metric: search.metric,
             floors: search.floors,
             score: None,

@@ -18,6 +18,7 @@ pub(crate) mod result;
 pub(crate) mod score;
 mod shards;
 mod study;
+pub(crate) mod supplement;
 
 pub(crate) use applied::Applied;
 pub(crate) use fit::Split;

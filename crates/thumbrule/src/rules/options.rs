@@ -57,6 +57,9 @@ pub struct RulesOptions {
     pub shuffles: usize,
     /// Seconds after which the best so far is returned.
     pub time_limit: Option<f64>,
+    /// Whether to work out the result's [`Supplement`](crate::results::Supplement), for a page.
+    #[serde(skip_serializing)]
+    pub full_report: bool,
     /// The number of threads; unset, one for each core. No result depends on it.
     #[serde(skip_serializing)]
     pub threads: Option<usize>,

@@ -7,6 +7,7 @@ use thumbrule_table::Message;
 
 use super::options::RulesOptions;
 use super::score::result::{Reference, ScoreFigures};
+use super::supplement::Supplement;
 use crate::data::{DataSummary, Stratum};
 use crate::model::RulesModel;
 
@@ -45,6 +46,9 @@ pub struct RulesResult {
     pub version: String,
     /// What the user should know.
     pub notes: Vec<Message>,
+    /// What only the page shows.
+    #[serde(skip)]
+    pub supplement: Supplement,
 }
 
 /// The rules for one event.

@@ -156,14 +156,34 @@ impl Study {
         Ok(self)
     }
 
-    /// The same study for the default point score, without the extras.
-    pub(crate) fn for_score(&self) -> Self {
+    /// The same study with the quick search alone, and without the extras.
+    fn lean(&self) -> Self {
         let mut own = self.clone();
         let Background { options, compared, strata, .. } = &mut own.background;
-        (options.score, options.reference) = (Some(ScoreOptions::default()), ReferenceChoice::None);
+        (options.reference, options.full_report) = (ReferenceChoice::None, false);
         (options.shuffles, options.strategy, options.time_limit) = (0, Strategy::Quick, None);
         (*compared, *strata) = (Vec::new(), None);
         own
+    }
+
+    /// A lean study for the default point score.
+    pub(crate) fn for_score(&self) -> Self {
+        let mut own = self.lean();
+        own.background.options.score = Some(ScoreOptions::default());
+        own
+    }
+
+    /// A lean study that has no use of `column`, if any other is left.
+    pub(super) fn without(&self, column: &str) -> Option<Self> {
+        let mut own = self.lean();
+        own.dataset.predictors.retain(|&at| self.dataset.table.columns()[at].name() != column);
+        own.derived.retain(|derived| !derived.expression.columns().contains(&column));
+        let search = &mut own.background.options.search;
+        search.required.retain(|name| name != column);
+        search.directions.remove(column);
+        search.own_cuts.remove(column);
+        search.costs.remove(column);
+        (!own.dataset.predictors.is_empty()).then_some(own)
     }
 
     /// Runs every search, and weighs the evidence.
@@ -174,7 +194,12 @@ impl Study {
         let references = self.references(watch)?;
         // A time limit that only cuts the references short leaves the result whole.
         let stop = stop.or(watch.stop().filter(|&stop| stop == Stop::Interrupted));
-        Ok(conclude(&self.background, &self.folds, &fits, &references, stop))
+        let mut result = conclude(&self.background, &self.folds, &fits, &references, stop);
+        if self.background.options.full_report {
+            result.supplement = self.supplement(&result, watch)?;
+            result.stop = stop.or(watch.stop().filter(|&stop| stop == Stop::Interrupted));
+        }
+        Ok(result)
     }
 
     pub(super) fn watch<'a>(&self, monitor: &'a dyn Monitor) -> Watch<'a> {

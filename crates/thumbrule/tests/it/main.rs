@@ -14,5 +14,6 @@ mod roles;
 mod score;
 mod shards;
 mod strata;
+mod supplement;
 mod tables;
 mod text;

@@ -34,14 +34,16 @@ pub fn data(of: &DataSummary, options: &DataOptions, version: &str) -> Vec<Strin
     text.extend(lists.map(|(before, list, after)| format!("{before} {}{after}.", names(list))));
     text.extend(options.weight.as_ref().map(|weight| format!("Rows were weighted by {weight}.")));
     text.extend(options.follow_up.describe().map(|horizon| {
-let competing = match options.follow_up.competing.as_slice() {
-[] => String::new(),
-labels => format!(", with {} as competing", names(labels)),
-};
-format!("The outcome was the event {horizon}{competing}. Rows censored before then were accounted for by \
-             inverse-probability-of-censoring weights (Kaplan–Meier), which each fit learned from its \
-             own training rows.")
-}));
+        let competing = match options.follow_up.competing.as_slice() {
+            [] => String::new(),
+            labels => format!(", with {} as competing", names(labels)),
+        };
+        format!(
+            "The outcome was the event {horizon}{competing}. Rows censored before then were \
+             accounted for by inverse-probability-of-censoring weights (Kaplan–Meier), which each \
+             fit learned from its own training rows."
+        )
+    }));
     text
 }
 

@@ -1,6 +1,7 @@
 //! A methods section that could go into a paper.
 
 mod data;
+mod reporting;
 mod score;
 mod search;
 
@@ -14,6 +15,7 @@ use thumbrule::{
 use crate::page::frame::{many, section};
 use crate::words::{counted, first_few, percent};
 use data::{NAMED, blanks, data, intervals, metric, validation};
+use reporting::{events, tripod};
 use search::{rule_validation, search};
 
 /// Longer options are mostly a list of columns, and would only swell the page.
@@ -79,8 +81,12 @@ pub fn rules(result: &RulesResult) -> Markup {
     let mut validation =
         rule_validation(result, "every learned step (cuts, derived columns and the search)");
     validation.extend(score::reference(result));
-    let paragraphs =
-        [[data(&result.data, &result.options.data, &result.version), fitting].concat(), validation];
+    let paragraphs = [
+        [data(&result.data, &result.options.data, &result.version), vec![events(result)], fitting]
+            .concat(),
+        validation,
+        tripod(result),
+    ];
     framed(&paragraphs, &result.options)
 }
 
@@ -141,8 +147,12 @@ pub fn selection(result: &SelectResult) -> Markup {
 
 pub fn discovery(found: &Discovery) -> Markup {
     let Discovery { select, rules, shortlist, .. } = found;
-    let mut narrowing =
-        [data(&rules.data, &rules.options.data, &rules.version), selecting(select)].concat();
+    let mut narrowing = [
+        data(&rules.data, &rules.options.data, &rules.version),
+        vec![events(rules)],
+        selecting(select),
+    ]
+    .concat();
     narrowing.extend(
         select.reason.as_ref().map(|_| "None passed, so we went on with the strongest.".to_owned()),
     );
@@ -154,5 +164,5 @@ pub fn discovery(found: &Discovery) -> Markup {
     let steps = "the whole chain (selection, cuts and the search)";
     let options =
         serde_json::json!({ "rules": rules.options, "selection": select.options.selection });
-    framed(&[narrowing, search(rules), rule_validation(rules, steps)], &options)
+    framed(&[narrowing, search(rules), rule_validation(rules, steps), tripod(rules)], &options)
 }

@@ -1,26 +1,25 @@
 //! Other rules, with near-copies folded under the best of their kind.
 
-use std::collections::HashSet;
-
 use maud::{Markup, html};
 use serde_json::json;
 use thumbrule::Metric;
-use thumbrule::results::{Outcome, RuleSummary};
+use thumbrule::results::{Outcome, RuleSummary, Supplement};
 
 use crate::words::{percent, plain, score};
 
-/// The most rules of one size that a page holds.
-pub const RULES_OF_A_SIZE: usize = 30;
 /// How many groups are on show at a time.
 const GROUPS: usize = 6;
 
 /// The rules up to the recommended size by score, and then the larger ones, whose training
 /// scores flatter more.
-fn ranked(outcome: &Outcome) -> Vec<&RuleSummary> {
+pub fn ranked(outcome: &Outcome) -> Vec<&RuleSummary> {
     let chosen = outcome.recommended.as_ref();
     let size = chosen.map_or(0, |rule| rule.size);
-    let mut rules: Vec<&RuleSummary> =
-        outcome.sizes.iter().flat_map(|list| list.rules.iter().take(RULES_OF_A_SIZE)).collect();
+    let mut rules: Vec<&RuleSummary> = outcome
+        .sizes
+        .iter()
+        .flat_map(|list| list.rules.iter().take(Supplement::RULES_OF_A_SIZE))
+        .collect();
     let tier = |rule: &RuleSummary| (Some(rule) != chosen, rule.size.max(size));
     rules.sort_by(|a, b| tier(a).cmp(&tier(b)).then(b.score.total_cmp(&a.score)));
     rules
@@ -44,21 +43,17 @@ fn grouped(rules: Vec<&RuleSummary>) -> Vec<Vec<(usize, &RuleSummary)>> {
 
 pub fn alternatives(metric: Metric, outcome: &Outcome) -> Markup {
     let rules = ranked(outcome);
-    let mut seen = HashSet::new();
-    let sources = rules.iter().flat_map(|rule| rule.text.sources());
-    let columns: Vec<&str> = sources.filter(|name| seen.insert(*name)).collect();
     let line = |&(rank, rule): &(usize, &RuleSummary)| {
-        let place = |name| columns.iter().position(|column| *column == name);
-        let needs = json!(Vec::from_iter(rule.text.sources().into_iter().map(place)));
         let share = |share: Option<f64>| percent(share.unwrap_or(0.0));
         html! {
-            .option data-rank=(rank) data-needs=(needs) {
+            .option data-rank=(rank) data-rule=(rule.text) data-needs=(json!(rule.text.sources())) {
                 b { (score(metric, rule.score)) }
                 span { code { (rule.text) } @if rank == 0 { " " span.tag { "recommended" } } }
                 small {
                     "sensitivity " (share(rule.counts.sensitivity()))
                     ", specificity " (share(rule.counts.specificity()))
                     @if rule.coverage < 1.0 { ", answers " (percent(rule.coverage)) }
+                    " " button type="button" hidden { "Use this" }
                 }
             }
         }
@@ -68,10 +63,6 @@ pub fn alternatives(metric: Metric, outcome: &Outcome) -> Markup {
             p { "Plainer: " code { (of.rule.text) } " has " (plain(metric, of)) "." }
         }
         .alternatives data-shown=(GROUPS) {
-            fieldset hidden {
-                legend { "I cannot measure this:" }
-                @for name in &columns { label { input type="checkbox" role="switch"; (name) } }
-            }
             ol {
                 @for (at, group) in grouped(rules).iter().enumerate() {
                     li hidden[at >= GROUPS] {
@@ -84,9 +75,6 @@ pub fn alternatives(metric: Metric, outcome: &Outcome) -> Markup {
                         }
                     }
                 }
-            }
-            p.hint hidden {
-                span {} " To search and validate without " b {} ", leave them out and run again."
             }
         }
     }

@@ -65,10 +65,17 @@ fn dressing(input: &Input) -> impl Iterator<Item = &str> {
     dropped.filter(|text| !text.chars().all(|sign| ",.'’)".contains(sign)))
 }
 
+/// The column's label and unit: the dictionary's, or else the file's.
+fn title(model: &RulesModel, input: &Input) -> String {
+    let names = &model.inputs.dictionary;
+    let written = dressing(input).find(|text| !text.starts_with(['<', '>', '≤', '≥']));
+    let unit =
+        written.filter(|_| names.unit(&input.name).is_none()).map(|unit| format!(" ({unit})"));
+    names.title(&input.name) + &unit.unwrap_or_default()
+}
+
 fn field(model: &RulesModel, at: usize, input: &Input) -> Markup {
-    let units =
-        Vec::from_iter(dressing(input).filter(|text| !text.starts_with(['<', '>', '≤', '≥'])));
-    let name = html! { span { (input.name) @for unit in units { " (" (unit) ")" } } };
+    let name = html! { span { (title(model, input)) } };
     let tick = |value: usize, text: &str| {
         html! { label { input type="radio" name={ "field" (at) } value=(value) checked[value == 0]; (text) } }
     };
@@ -81,7 +88,7 @@ fn field(model: &RulesModel, at: usize, input: &Input) -> Markup {
     let is_unsigned = range(model, input).is_some_and(|[low, _]| low >= 0.0);
     match choices(model, input) {
         Some(levels) if levels.len() == 2 && input.levels.len() <= 2 => html! {
-            .field role="radiogroup" aria-label=(input.name) {
+            .field role="radiogroup" aria-label=(title(model, input)) {
                 (name) .ticks { (tick(2, word(levels[1]))) (tick(1, word(levels[0]))) (tick(0, BLANK)) }
             }
         },
@@ -111,7 +118,8 @@ fn program(model: &RulesModel) -> String {
         let range = range(model, input);
         json!({
             "name": input.name, "levels": choices(model, input), "codes": source.codes,
-            "dressing": Vec::from_iter(dressing(input)), "range": range,
+            "label": model.inputs.dictionary.label(&input.name),
+            "dressing": Vec::from_iter(dressing(input).chain(model.inputs.dictionary.unit(&input.name))), "range": range,
             "plausible": range.map(Profile::plausible),
         })
     });
@@ -134,7 +142,7 @@ fn form(model: &RulesModel, verdict: Verdict, rates: Rates) -> Markup {
             @for (at, input) in model.inputs.columns.iter().enumerate() { (field(model, at, input)) }
             ul.checks {
                 @for (place, (rule, of)) in conditions(model).enumerate() {
-                    li { span.letter { (letter(place)) } (condition(rule, of)) em {} }
+                    li { span.letter { (letter(place)) } (condition((rule, &model.inputs.dictionary), of)) em {} }
                 }
             }
             output aria-live="polite" { strong {} span {} }

@@ -7,8 +7,10 @@ use thumbrule::RulesModel;
 use thumbrule::results::{AnswerPattern, Estimate, Performance, ScoreFigures};
 
 use super::statement::{claim, letter};
-use crate::page::frame::{SHAREABLE_ROWS, bar, grouped};
+use crate::page::frame::{SHAREABLE_ROWS, bar, grouped, is_withheld};
 use crate::words::{percent, with_interval};
+
+const TOO_FEW: &str = "This line decided too few training rows for a rate.";
 
 /// Where the rates come from.
 #[derive(Clone, Copy)]
@@ -38,24 +40,25 @@ fn card_title(title: &str) -> Markup {
     html! { h3 { (title) button #print-card type="button" hidden { "Print the card" } } }
 }
 
-/// The share of events that is shown for a pattern. Small counts are withheld, and with them the
-/// next smallest of the same answer, or else the totals would give them away.
+/// The share of events that is shown for a pattern.
 fn rate(pattern: &AnswerPattern, rates: Rates) -> Option<f64> {
-    let others = rates.patterns.iter().filter(|of| of.yes == pattern.yes);
-    let smaller: usize = others.map(|of| of.rows).filter(|&rows| rows < pattern.rows).sum();
+    let alike = rates.patterns.iter().filter(|of| of.yes == pattern.yes).map(|of| of.rows);
     let observed = pattern.events as f64 / pattern.rows as f64;
-    let is_shown = pattern.rows >= SHAREABLE_ROWS && !(1..SHAREABLE_ROWS).contains(&smaller);
+    let is_shown = !is_withheld(pattern.rows, alike);
     is_shown.then_some(if rates.weighted { pattern.rate } else { observed })
+}
+
+pub fn cleared_risk(of: &Performance) -> Option<Estimate> {
+    let Estimate { score, low, high } = of.negative_predictive_value?;
+    Some(Estimate { score: 1.0 - score, low: 1.0 - high, high: 1.0 - low })
 }
 
 /// The risk that goes with an answer, on unseen rows.
 fn unseen_risk(says_yes: bool, event: &str, rates: Rates) -> Option<String> {
     let (of, rows) = rates.unseen?;
-    let rest =
-        |of: Estimate| Estimate { score: 1.0 - of.score, low: 1.0 - of.high, high: 1.0 - of.low };
     let (who, risk) = match says_yes {
         true => ("flagged", of.precision?),
-        false => ("cleared", rest(of.negative_predictive_value?)),
+        false => ("cleared", cleared_risk(of)?),
     };
     Some(format!("On {rows}, {} of the {who} had {event}.", with_interval(Some(risk), percent)))
 }
@@ -130,16 +133,16 @@ fn list_card(model: &RulesModel) -> Markup {
                 thead { tr { th { "If" } th { "Predict" } th { "Right" } } }
                 tbody {
                     @for (step, (rule, label, shares)) in steps.enumerate() {
-                        @let share = shares[model.class_of(label).unwrap_or(0)];
-                        tr data-key=(step) data-rate={
-                            "Right for about " (percent(share))
-                            " of the training rows that this line decided."
-                        } {
+                        @let is_few = model.decided.get(step).is_some_and(|&rows| rows < SHAREABLE_ROWS);
+                        @let share = shares.get(model.class_of(label).unwrap_or(0)).filter(|_| !is_few);
+                        tr data-key=(step) data-rate=(share.map_or(TOO_FEW.into(), |&share| format!(
+                            "Right for about {} of the training rows that this line decided.", percent(share)
+                        ))) {
                             td {
                                 @if let Some(rule) = rule { code { (rule) } } @else { "otherwise" }
                             }
                             td.answer { (label) }
-                            td { (bar(share)) }
+                            @if let Some(&share) = share { td { (bar(share)) } } @else { td.faint { "too few rows" } }
                         }
                     }
                 }

@@ -2,14 +2,17 @@
 
 use maud::{Markup, html};
 use thumbrule::Metric;
-use thumbrule::results::{Comparison, Counts, Outcome, Performance, Shuffled, SizeResult};
+use thumbrule::results::{
+    Comparison, Counts, Estimate, Outcome, Performance, Shuffled, SizeResult,
+};
 
-use super::alternatives::RULES_OF_A_SIZE;
+use super::card::cleared_risk;
 use super::verdicts::{Rows, baseline_name};
 use crate::page::chart::{Axis, Chart};
 use crate::page::frame::{bar, capitalised, figure};
 use crate::words::{counted, percent, score, signed};
 
+const RULES_OF_A_SIZE: usize = 30;
 const RECURRING: usize = 8;
 const BINS: usize = 30;
 
@@ -185,4 +188,30 @@ pub fn recurrence(outcome: &Outcome) -> Markup {
             (figure("Columns that keep coming back", &table, caption))
         }
     }
+}
+
+/// Forecast risks beside those that were found. `rows` follows "Risk".
+pub fn forecasts(bands: &[(f64, Estimate)], name: &str, rows: &str, caption: &str) -> Markup {
+    let top = bands.iter().map(|(forecast, risk)| risk.high.max(*forecast)).fold(0.0, f64::max);
+    let mut chart =
+        Chart::new(Axis::shares("Forecast risk", top), Axis::shares(&format!("Risk {rows}"), top));
+    chart.line("baseline", "As forecast", [(0.0, 0.0), (1.0, 1.0)]);
+    for &(forecast, risk) in bands {
+        chart.line("main thin", "", [(forecast, risk.low), (forecast, risk.high)]);
+    }
+    chart.dots("main", name, bands.iter().map(|(x, risk)| (*x, risk.score)));
+    figure("Calibration", &chart.draw(), caption)
+}
+
+/// The two risks that a rule has in training, beside those of other `rows`.
+pub fn calibration(training: &Counts, of: &Performance, rows: Rows) -> Markup {
+    let cleared = Some(training.fn_ / (training.fn_ + training.tn)).filter(|risk| risk.is_finite());
+    let both = [training.precision().zip(of.precision), cleared.zip(cleared_risk(of))];
+    let caption = "The risks of the cleared and the flagged, as the training rows forecast them.";
+    forecasts(
+        &Vec::from_iter(both.into_iter().flatten()),
+        "An answer",
+        &format!("on {}", rows.name),
+        caption,
+    )
 }

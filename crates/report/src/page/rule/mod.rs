@@ -4,6 +4,7 @@ pub mod alternatives;
 pub mod calculator;
 pub mod card;
 pub mod charts;
+pub mod choices;
 pub mod follow_up;
 pub mod people;
 pub mod score;

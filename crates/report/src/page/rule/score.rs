@@ -5,9 +5,9 @@ use thumbrule::results::{Band, Outcome, ScoreFigures, TIERS};
 use thumbrule::table::format_number;
 use thumbrule::{Predicate, RulesModel, RulesResult};
 
+use super::charts::forecasts;
 use super::statement::claim;
 use super::verdicts::scale;
-use crate::page::chart::{Axis, Chart};
 use crate::page::frame::{
     Interval, SHAREABLE_ROWS, bar, capitalised, figure, grouped, intervals, section,
 };
@@ -74,15 +74,7 @@ pub fn calibration(of: &ScoreFigures, rows: &str) -> Markup {
     if bands.is_empty() || of.calibration.is_none() {
         return html! { @if !caption.is_empty() { (figure("The order of the points", &html! {}, &caption)) } };
     }
-    let top = bands.iter().map(|(forecast, risk)| risk.high.max(*forecast)).fold(0.0, f64::max);
-    let mut chart =
-        Chart::new(Axis::shares("Forecast risk", top), Axis::shares(&format!("Risk {rows}"), top));
-    chart.line("baseline", "As forecast", [(0.0, 0.0), (1.0, 1.0)]);
-    for &(forecast, risk) in &bands {
-        chart.line("main thin", "", [(forecast, risk.low), (forecast, risk.high)]);
-    }
-    chart.dots("main", "A band of the risk table", bands.iter().map(|(x, risk)| (*x, risk.score)));
-    figure("Calibration", &chart.draw(), caption.trim_end())
+    forecasts(&bands, "A band of the risk table", rows, caption.trim_end())
 }
 
 /// The score on unseen rows at each step from the simplest model to the black box.

@@ -3,9 +3,12 @@
 use maud::{Markup, html};
 use thumbrule::results::{Clause, Condition, Expression, Rule, Test};
 use thumbrule::table::format_number;
-use thumbrule::{Predicate, RulesModel};
+use thumbrule::{Dictionary, Predicate, RulesModel};
 
 use crate::words::{is_checklist, requirement};
+
+/// The rule that a part belongs to, and what its columns are called.
+type Whole<'a> = (&'a Predicate, &'a Dictionary);
 
 /// A label as a statement about the target: `disease = yes` or `quality > 7`.
 pub fn claim(model: &RulesModel, label: &str) -> String {
@@ -31,7 +34,7 @@ pub fn statement(model: &RulesModel) -> Markup {
                     (if line == 0 { "Predict " } else { "If not, predict " })
                     mark { (claim(model, &step.label)) } " " span { "when " b { (heading) } ":" }
                 }
-                (list(&step.rule, step.rule.rule(), &mut place))
+                (list((&step.rule, &model.inputs.dictionary), step.rule.rule(), &mut place))
                 (definitions(&step.rule))
             }
             p.say.otherwise {
@@ -49,12 +52,12 @@ pub fn statement(model: &RulesModel) -> Markup {
     }
 }
 
-fn list(whole: &Predicate, rule: &Rule, place: &mut usize) -> Markup {
+fn list(whole: Whole, rule: &Rule, place: &mut usize) -> Markup {
     let shown = |of: Clause<'_>| of.points.filter(|_| !is_checklist(rule));
     html! { ul.conditions { @for of in rule.clauses() { (line(whole, Clause { points: shown(of), ..of }, place)) } } }
 }
 
-fn line(whole: &Predicate, clause: Clause, place: &mut usize) -> Markup {
+fn line(whole: Whole, clause: Clause, place: &mut usize) -> Markup {
     let points = html! {
         @if let Some(points) = clause.points {
             b { (format_number(points)) (if points == 1.0 { " point: " } else { " points: " }) }
@@ -69,7 +72,7 @@ fn line(whole: &Predicate, clause: Clause, place: &mut usize) -> Markup {
         || html! { span.letter { (letter(std::mem::replace(place, *place + 1))) } " " };
     match (range, clause.rule) {
         (Some([lower, upper]), _) => html! {
-            li { (lettered()) (lettered()) span { (points) (condition(whole, lower)) " and " (test(&upper.test, None)) } }
+            li { (lettered()) (lettered()) span { (points) (condition(whole, lower)) " and " (test(&upper.test, None, whole.1.unit(&upper.column))) } }
         },
         (None, Rule::Condition(of)) => {
             html! { li { (lettered()) span { (points) (condition(whole, of)) } } }
@@ -88,23 +91,24 @@ fn definitions(rule: &Predicate) -> Markup {
     }
 }
 
-pub fn condition(whole: &Predicate, of: &Condition) -> Markup {
+pub fn condition((whole, names): Whole, of: &Condition) -> Markup {
     let (subject, other) = match whole.compared(of) {
         Some(sides) => {
             let [left, right] = sides.map(|side| match side {
-                Expression::Column(name) => name.clone(),
+                Expression::Column(name) => names.label(name).to_owned(),
                 arithmetic => arithmetic.to_string(),
             });
             (left, Some(right))
         }
-        None => (of.column.clone(), None),
+        None => (names.label(&of.column).to_owned(), None),
     };
-    html! { span { b { (subject) } " " (test(&of.test, other)) } }
+    html! { span { b { (subject) } " " (test(&of.test, other, names.unit(&of.column))) } }
 }
 
 /// What is asked of a column, with the `other` column in place of a cut.
-fn test(test: &Test, other: Option<String>) -> Markup {
-    let number = |cut: &f64| other.clone().unwrap_or_else(|| format_number(*cut));
+fn test(test: &Test, other: Option<String>, unit: Option<&str>) -> Markup {
+    let unit = unit.map(|unit| format!(" {unit}")).unwrap_or_default();
+    let number = |cut: &f64| other.clone().unwrap_or_else(|| format_number(*cut) + &unit);
     let labels =
         || Vec::from_iter(test.levels().iter().map(|level| format!("“{level}”"))).join(", ");
     let (before, value, after) = match test {

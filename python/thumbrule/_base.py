@@ -214,7 +214,7 @@ class Predictor(Estimator):
         frame = source.frame(list(kinds), kinds.keys() - numbers, numbers)
         # Among numbers, as in an array made of a data frame, truth values turn into 0 and 1.
         truths = set(self._outline["truths"])
-        for name, levels, _ in frame.texts:
+        for name, levels, *_ in frame.texts:
             if name in truths and set(levels) <= {"0", "1"}:
                 levels[:] = [str(level == "1") for level in levels]
         return frame

@@ -69,7 +69,8 @@ fn is_tier(row: &SplitRow, header: &[SplitRow], profile: &Profile, options: &Rea
     let words: HashSet<&str> = measured().map(|(_, cell)| cell).collect();
     let only_those = row.filled().all(|(at, cell)| cell == "-" || profile.is_measured(at));
     let has_key = !profile.is_measured(0) && row.cell(0).contains(|c: char| c.is_ascii_digit());
-    let units = words.iter().any(|word| is_unit(word)) && (only_those || !has_key);
+    let are_dashes = !options.keeps_blank_rows() && row.filled().all(|(_, cell)| cell == "-");
+    let units = are_dashes || (words.iter().any(|word| is_unit(word)) && (only_those || !has_key));
     let is_unnamed = |at: usize| header.iter().all(|tier| tier.cell(at).is_empty());
     // pandas gives the name of its index a row of its own.
     let names_index = header.len() > 1 && row.filled().all(|(at, _)| is_unnamed(at));

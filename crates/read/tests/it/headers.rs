@@ -30,6 +30,7 @@ fn every_stack_of_header_rows_gives_the_plain_table() {
         (plain, ",Before,,After,,\nid,a,b,c,d,died"),
         (plain, "id,a,b,c,d,died\nid,a,bee,c,dee,died\nCDE:1,CDE:2,CDE:3,CDE:,CDE:,CDE:6"),
         (plain, "id,a,b,c,d,died\n,score,,,,"),
+        (plain, "id,a,b,c,d,died\n,-,-,-,-,"),
         (plain, "id,a,b,c,d,died\ntext,count,points,count,yrs,yes/no"),
         (plain, "id,a,b,c,d,died\n-,kg,-,-,-,yes/no"),
         (plain, "id,a,b,c,d,died\nWho?,How old?,How tall?,How far?,How so?,Dead?"),

@@ -70,7 +70,7 @@ fn a_model_that_opens_can_be_used() {
     let mut models = vec![Model::Rules(fit(&table, |options| options.validation.folds = 0).model)];
     for stream in [false, true] {
         let options = PatternsOptions { stream, ..PatternsOptions::default() };
-        models.push(Model::Tree(TreeModel::fit(&table, &options, &Silent).unwrap().into()));
+        models.push(Model::Tree(TreeModel::fit(&table, &options, &Silent).unwrap()));
     }
     fuzz(
         &Vec::from_iter(models.iter().map(Model::to_json)),

@@ -1,10 +1,14 @@
 """Files that other libraries write, read as those libraries mean them."""
 
+import json
+
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from rule_cases import thumbrule
 
 from thumbrule import RuleClassifier, ThumbruleError, ThumbruleWarning, read_table
 
@@ -36,6 +40,24 @@ def test_periods_are_their_first_moments(tmp_path):
     read = read_table(tmp_path / "t.parquet")
     for unit, column in periods.items():
         assert list(read[unit]) == list(column.start_time), unit
+
+
+@pytest.mark.parametrize("writer", ["pandas", "polars"])
+def test_an_ordered_category_keeps_its_order(tmp_path, writer):
+    levels = ["kiwi", "apple", "plum", "date", "mango", "cherry", "lime", "fig"]
+    codes = np.random.default_rng(0).permutation(np.arange(240) % 8)
+    # With an order, only runs from either end are tried, and this set is none.
+    cells, y = np.take(levels, codes), np.isin(codes, [0, 1, 2, 6])
+    path = tmp_path / "t.parquet"
+    if writer == "pandas":
+        frame = pd.DataFrame({"x": pd.Categorical(cells, levels, ordered=True), "y": y})
+        frame.to_parquet(path, row_group_size=50)
+    else:
+        frame = pl.DataFrame({"x": pl.Series(cells, dtype=pl.Enum(levels)), "y": y})
+        frame.write_parquet(path, row_group_size=50)
+    result = thumbrule("rules", path, "--target=y", "--max-conditions=1", "--json").stdout
+    rule = json.loads(result)["outcomes"][0]["recommended"]["text"]
+    assert {level for level in levels if level in rule} == {"kiwi", "apple", "plum"}, rule
 
 
 def test_old_and_rare_parquet_types(tmp_path):

@@ -30,13 +30,24 @@ pub struct RawColumn {
     pub is_literal: bool,
     /// Why the column cannot be used as it is, in words that follow its name.
     pub flaw: Option<Message>,
+    /// The levels from lowest to highest, where the format ranks them.
+    pub order: Option<Vec<String>>,
     pub origin: Origin,
 }
 
 impl RawColumn {
     pub fn new(name: impl Into<String>, cells: RawCells) -> Self {
         let (name, origin) = (name.into(), Origin::default());
-        Self { name, cells, declared: None, is_index: false, is_literal: false, flaw: None, origin }
+        Self {
+            name,
+            cells,
+            declared: None,
+            is_index: false,
+            is_literal: false,
+            flaw: None,
+            order: None,
+            origin,
+        }
     }
 }
 

@@ -129,11 +129,11 @@ fn bare_numbers(texts: &Texts) -> Option<Numbers> {
 }
 
 fn settle_column(raw: RawColumn, context: &Context, notes: &mut Notes) -> Result<Column> {
-    let RawColumn { cells, is_literal, flaw, mut origin, .. } = raw;
+    let RawColumn { cells, is_literal, flaw, order, mut origin, .. } = raw;
     if let Some(flaw) = flaw.filter(|_| context.in_use) {
         return Err(Refusal::new(flaw));
     }
-    let column = match (cells, context.kind) {
+    let mut column = match (cells, context.kind) {
         (RawCells::Numbers(numbers), None | Some(Kind::Number)) => {
             origin.blanks.extend(context.codes.among(&numbers).into_iter().map(format_number));
             measured(numbers, context, notes)
@@ -148,6 +148,10 @@ fn settle_column(raw: RawColumn, context: &Context, notes: &mut Notes) -> Result
             column
         }
     };
+    if let (Some(order), Values::Category(labels)) = (order, column.values()) {
+        let ranked = labels.clone().ordered(order.iter().map(|level| tidy(level)));
+        column = column.with_values(Values::Category(ranked));
+    }
     origin.blanks.sort();
     origin.blanks.dedup();
     Ok(column.with_origin(origin))

@@ -90,6 +90,24 @@ fn arrow_types_keep_their_meaning() {
 }
 
 #[test]
+fn an_ordered_dictionary_keeps_its_order() {
+    let levels = ["pale", "dusky", "unused", "ashen"];
+    let keys = Int8Array::from(vec![Some(3), Some(0), None, Some(1)]);
+    let array = DictionaryArray::new(keys, Arc::new(StringArray::from(levels.to_vec())));
+    let field = |name, is_ordered| {
+        arrow_schema::Field::new(name, array.data_type().clone(), true)
+            .with_dict_is_ordered(is_ordered)
+    };
+    let schema = arrow_schema::Schema::new(vec![field("ranked", true), field("plain", false)]);
+    let batch = RecordBatch::try_new(schema.into(), vec![Arc::new(array) as ArrayRef; 2]).unwrap();
+    let read = table(feather(&batch));
+    let [ranked, plain] = ["ranked", "plain"].map(|name| read.column(name).unwrap().labels());
+    let order = ranked.order().unwrap().iter().map(|&code| &ranked.levels()[code as usize]);
+    assert_eq!(Vec::from_iter(order), ["pale", "dusky", "ashen"]);
+    assert_eq!(plain.order(), None);
+}
+
+#[test]
 fn other_files_are_named_for_what_they_are() {
     let packed = gzip("a,b\n1,2\n".repeat(100));
     assert_refused(&packed[..packed.len() - 9], json!({}), &["cut short"]);

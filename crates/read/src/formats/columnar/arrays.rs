@@ -34,6 +34,21 @@ pub fn cells(parts: &[ArrayRef]) -> Option<RawCells> {
     texts(parts).map(RawCells::Texts)
 }
 
+/// The levels of a dictionary in its own order. Parts that disagree on it have lost that order.
+pub fn levels(parts: &[ArrayRef]) -> Option<Vec<String>> {
+    let of_part = |part: &ArrayRef| {
+        let levels = cells(std::slice::from_ref(part.as_any_dictionary_opt()?.values()))?;
+        Some(Vec::from_iter(levels.texts()))
+    };
+    let all: Vec<Vec<String>> = parts.iter().map(of_part).collect::<Option<_>>()?;
+    let longest = all.iter().max_by_key(|levels| levels.len())?;
+    let agrees = |levels: &Vec<String>| {
+        let mut rest = longest.iter();
+        levels.iter().all(|level| rest.any(|other| other == level))
+    };
+    all.iter().all(agrees).then(|| longest.clone())
+}
+
 fn texts(parts: &[ArrayRef]) -> Option<Texts> {
     let spellers: Vec<_> = parts.iter().map(|part| speller(part)).collect::<Option<_>>()?;
     let texts = parts.iter().zip(&spellers).flat_map(|(part, spell)| {

@@ -99,7 +99,8 @@ fn column(field: &Field, parts: &[ArrayRef], options: &ReadOptions) -> Option<Ra
         );
     }
     let declared = matches!(field.data_type(), DataType::Dictionary(..)).then_some(Kind::Category);
-    Some(RawColumn { declared, ..RawColumn::new(field.name(), cells) })
+    let order = (field.dict_is_ordered() == Some(true)).then(|| arrays::levels(parts)).flatten();
+    Some(RawColumn { declared, order, ..RawColumn::new(field.name(), cells) })
 }
 
 /// Lays the index out as pandas would in CSV: first, and with no name where it has none.

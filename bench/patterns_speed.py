@@ -1,7 +1,9 @@
 """Selection and the tree from memory, beside one Gram product in NumPy and beside Birch."""
 
 import json
-from collections.abc import Iterator
+import time
+import warnings
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -9,6 +11,9 @@ import numpy as np
 from common import BUILT, print_table, run, seconds
 from sklearn.cluster import Birch
 from sklearn.preprocessing import minmax_scale
+from threadpoolctl import threadpool_limits
+
+from thumbrule import PatternClustering
 
 PAPER = (897, 58_056)
 
@@ -42,7 +47,25 @@ def long() -> Iterator[list[object]]:
         yield [f"{rows:,} x 30", tree, theirs, theirs / tree]
 
 
+def cpu_seconds(job: Callable[[], object]) -> float:
+    start = time.process_time()
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        job()
+    return time.process_time() - start
+
+
+def settled() -> Iterator[list[object]]:
+    """Five blobs in 30 columns, with their rules and stability."""
+    random = np.random.default_rng(0)
+    for rows in [5_000, 100_000, 2_000_000]:
+        table = noise(rows, 30) + random.normal(0, 3, (5, 30))[random.integers(0, 5, rows)]
+        birch = Birch(threshold=float(np.sqrt(table.var(axis=0).sum())), n_clusters=None)
+        fits = [partial(model.fit, table) for model in (PatternClustering(n_jobs=1), birch)]
+        yield [f"{rows:,} x 30", *map(cpu_seconds, fits)]
+
+
 if __name__ == "__main__":
     header = ["Job", "Seconds", "Gram products", "Peak memory, in f32 tables"]
     print_table("897 x 58,056, generated, all cores", header, wide())
     print_table("The tree, in seconds", ["Table", "thumbrule", "Birch", "Ratio"], long())
+    print_table("Settled patterns, in CPU seconds", ["Table", "thumbrule", "Birch"], settled())

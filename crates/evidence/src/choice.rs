@@ -12,16 +12,40 @@ pub(crate) fn by_held_out(
 ) -> Option<usize> {
     let pooled = |place: usize| held_out.iter().map(|fold| fold[place]).sum::<Counts>();
     let best = best_of(places, |place| metric.score(&pooled(place)))?;
-    let all_best = pooled(best);
     places.iter().copied().find(|&place| {
-        let all = pooled(place);
-        let gap_without = |fold: &&[Counts]| {
-            metric.score(&less(all_best, fold[best])) - metric.score(&less(all, fold[place]))
-        };
-        let error = jackknife_error(&held_out.iter().map(gap_without).collect::<Vec<_>>());
-        // Repeats bring no new rows, so they must not shrink the error.
-        metric.score(&all_best) - metric.score(&all) <= error / 2.0 * (repeats as f64).sqrt()
+        let (lead, error) = lead(metric, [best, place], held_out, repeats);
+        lead <= error / 2.0
     })
+}
+
+/// Whether the first of two places leads by two standard errors, and by enough to matter.
+pub(crate) fn clearly_leads(
+    metric: Metric,
+    places: [usize; 2],
+    held_out: &[&[Counts]],
+    repeats: usize,
+) -> bool {
+    const MATTERS: f64 = 0.02;
+    let (lead, error) = lead(metric, places, held_out, repeats);
+    lead > 2.0 * error + MATTERS
+}
+
+/// Whether `own` training counts score about as well as those of `other`.
+pub(crate) fn is_near(metric: Metric, own: &Counts, other: &Counts) -> bool {
+    const NEAR: f64 = 0.05;
+    metric.score(own) >= metric.score(other) - NEAR
+}
+
+/// The pooled held-out score of the first place less the second's, and its paired standard error.
+fn lead(metric: Metric, places: [usize; 2], held_out: &[&[Counts]], repeats: usize) -> (f64, f64) {
+    let [first, second] =
+        places.map(|place| held_out.iter().map(|fold| fold[place]).sum::<Counts>());
+    let without = |fold: &&[Counts]| {
+        metric.score(&less(first, fold[places[0]])) - metric.score(&less(second, fold[places[1]]))
+    };
+    let error = jackknife_error(&held_out.iter().map(without).collect::<Vec<_>>());
+    // Repeats bring no new rows, so they must not shrink the error.
+    (metric.score(&first) - metric.score(&second), error * (repeats as f64).sqrt())
 }
 
 /// The first of `places` with the highest score.

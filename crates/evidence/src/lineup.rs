@@ -15,6 +15,11 @@ pub trait Candidate {
     /// Its counts on the rows that it was learned from.
     fn training(&self) -> Counts;
 
+    /// Whether it has merits that the metric does not see, so that another must be clearly better.
+    fn is_preferred(&self) -> bool {
+        false
+    }
+
     /// The risk that it gives a row, if it was fitted to give risks.
     fn risk(&self, _row: u32) -> Option<f64> {
         None
@@ -171,6 +176,18 @@ impl<'a, C: Candidate> Lineup<'a, C> {
         };
         let held_out = Vec::from_iter(folds.iter().map(counts));
         let held_out = Vec::from_iter(held_out.iter().map(Vec::as_slice));
+        let entry = |at: usize| self.entry(Some(contenders[at]));
+        let is_preferred = |&at: &usize| entry(at).candidate.is_some_and(C::is_preferred);
+        // Without folds only the simplest is a fair rival: the others' training scores flatter.
+        let stands = |&own: &usize| match folds {
+            [] => choice::is_near(asked.metric, &entry(own).training, &entry(0).training),
+            _ => order.iter().all(|&other| {
+                !choice::clearly_leads(asked.metric, [other, own], &held_out, repeats)
+            }),
+        };
+        if let Some(own) = order.iter().copied().find(is_preferred).filter(stands) {
+            return Some(contenders[own]);
+        }
         let losses: Option<Vec<_>> = folds.iter().map(|fold| fold.losses.as_ref()).collect();
         let chosen = match folds {
             [] => choice::best_of(&order, |at| {

@@ -17,7 +17,8 @@ pub use describe::{Contrast, Value, contrasts, effects, typical_values};
 pub use scale::level_shares;
 pub use select::order::{sample_by_class, sample_of};
 pub use select::{
-    Association, Evidence, Filter, PanelMember, Selection, associations, p_value, panel, select,
+    Association, Evidence, Filter, PanelMember, Selection, Substitutes, associations, p_value,
+    panel, select,
 };
 pub use settled::{Assignment, FEWEST_ROWS, Partition, Voters, map};
 pub use target::{Target, commonest};

@@ -18,6 +18,10 @@ fn unrounded(value: f64, whole: f64, decimals: usize) -> String {
     spellings.find(|text| !passes(text)).unwrap_or(format!("{value:.decimals$}"))
 }
 
+/// How a vote of comparisons came to be recommended.
+pub const BY_MARGIN: &str =
+    "the pairs whose order flips most surely, since no searched rule is clearly better";
+
 /// A whole percentage, with decimals near none or all.
 pub fn percent(share: f64) -> String {
     let is_extreme = (0.0 < share && share < 0.02) || (0.98 < share && share < 1.0);

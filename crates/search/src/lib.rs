@@ -27,6 +27,7 @@ use thumbrule_table::{Monitor, Silent};
 pub use bound::InstructionSet;
 pub use error::SearchError;
 pub use found::{Found, ScoredRule, SizeRules};
+pub use learn::genes::{Pair, RowRanks};
 pub use options::{
     Deriving, Direction, MAX_CONDITIONS, MAX_CUTS, MAX_TOP, Missing, Plan, Problem, SearchOptions,
     Shard,

@@ -6,14 +6,12 @@ use serde::{Deserialize, Serialize};
 use thumbrule_evidence::Fold;
 use thumbrule_table::{Monitor, Table};
 
-use crate::data::Dataset;
+use crate::data::{Dataset, scale_counts};
 use crate::error::Result;
 use crate::patterns::{PatternsOptions, PatternsResult, TreeModel, refuse_weights};
 use crate::pool::with_threads;
 use crate::rules::{RulesOptions, RulesResult, Split, Study};
-use crate::selection::{
-    SelectOptions, SelectResult, Selected, SelectionOptions, Selector, scale_counts,
-};
+use crate::selection::{SelectOptions, SelectResult, Selected, SelectionOptions, Selector};
 
 /// How many of the strongest columns go on when none passes.
 const FALLBACK_COLUMNS: usize = 20;
@@ -40,7 +38,8 @@ pub struct Discovery {
     pub patterns: PatternsResult,
     /// The rules over `shortlist`.
     pub rules: RulesResult,
-    /// The columns that the rule search had. A proof covers these alone.
+    /// The columns that the rule search had. A proof covers these alone. Unless a size was given,
+    /// comparisons of genes may use others.
     pub shortlist: Vec<String>,
     /// The tree over the kept columns.
     #[serde(skip)]
@@ -90,7 +89,7 @@ pub fn discover(
             }
             Ok(columns.into_iter().collect())
         })?;
-        let rules = study.run(monitor)?;
+        let rules = study.pairing_all_genes(steps.selection.size.is_none()).run(monitor)?;
         let patterns = PatternsResult { performance, ..patterns };
         Ok(Discovery { select, patterns, rules, shortlist, tree })
     })

@@ -13,7 +13,7 @@ use thumbrule_table::{Monitor, Table};
 
 pub use association::{Association, associations};
 pub use correlate::p_value;
-pub use panel::{PanelMember, panel};
+pub use panel::{PanelMember, Substitutes, panel};
 
 use crate::tree::cell::Space;
 use crate::tree::encode::Encoder;

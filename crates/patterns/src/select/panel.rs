@@ -30,13 +30,21 @@ pub struct PanelMember {
     pub substitutes: Vec<(usize, f64)>,
 }
 
-/// Exactly `size` columns, or all if there are fewer, in the order chosen. A substitute joins only
-/// when no other column is left.
+/// When a column that could stand in for a member may join too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Substitutes {
+    /// Only when no other column is left.
+    Wait,
+    /// Whenever it adds the most.
+    Compete,
+}
+
+/// Exactly `size` columns, or all if there are fewer, in the order chosen.
 pub fn panel(
     table: &Table,
     rows: &[u32],
     target: Target,
-    size: usize,
+    (size, substitutes): (usize, Substitutes),
     seed: u64,
     monitor: &dyn Monitor,
 ) -> Result<Vec<PanelMember>, PatternError> {
@@ -55,7 +63,9 @@ pub fn panel(
                 PanelMember { column: blank.unwrap_or(0), substitutes: Vec::new() }
             }
         };
-        member.substitutes.iter().for_each(|&(column, _)| standing[column] = Standing::Substitute);
+        if substitutes == Substitutes::Wait {
+            member.substitutes.iter().for_each(|&(at, _)| standing[at] = Standing::Substitute);
+        }
         standing[member.column] = Standing::Member;
         members.push(member);
     }

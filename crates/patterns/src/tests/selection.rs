@@ -4,7 +4,9 @@ use thumbrule_table::{Column, Silent, Table};
 use super::{all_rows, cases, labels, mixed, noise, numeric, on_threads, oracle, random};
 use crate::select::order::{draw, mine};
 use crate::tree::encode::Encoder;
-use crate::{Filter, Selection, Target, associations, commonest, p_value, panel, select};
+use crate::{
+    Filter, Selection, Substitutes, Target, associations, commonest, p_value, panel, select,
+};
 
 const FILTER: Filter =
     Filter { orders: 20, min_correlation: 0.6, max_p: 0.01, order_rows: 2000, seed: 0 };
@@ -186,7 +188,10 @@ fn threads_do_not_change_the_selection() {
     let (table, classes) = planted(40, 2000, 10, 1.0);
     let both = || {
         let target = Target::Classes(&classes);
-        (run(&table, target, FILTER), panel(&table, &all_rows(&table), target, 5, 0, &Silent))
+        (
+            run(&table, target, FILTER),
+            panel(&table, &all_rows(&table), target, (5, Substitutes::Wait), 0, &Silent),
+        )
     };
     assert_eq!(on_threads(1, both), on_threads(3, both));
 }
@@ -198,7 +203,15 @@ fn a_panel_takes_one_of_each_family_and_lists_the_rest() {
     let source = |row, column: usize| cell(&sources, row, column % 40);
     let table = numeric(200, 120, |row, column| source(row, column) + 0.1 * noise(&mut random));
     let members = |size| {
-        panel(&table, &all_rows(&table), Target::Classes(&classes), size, 0, &Silent).unwrap()
+        panel(
+            &table,
+            &all_rows(&table),
+            Target::Classes(&classes),
+            (size, Substitutes::Wait),
+            0,
+            &Silent,
+        )
+        .unwrap()
     };
     let mut families = Vec::new();
     for member in members(3) {

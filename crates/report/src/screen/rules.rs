@@ -192,6 +192,10 @@ fn search(result: &RulesResult) -> Vec<String> {
     let rules = in_words(rules);
     let proof = match status {
         ProofStatus::NothingToTry => return vec!["no column gives a condition to try".to_owned()],
+        ProofStatus::ByMargin => {
+            let proof = "not proven best, but needs no normalising".to_owned();
+            return vec![words::BY_MARGIN.to_owned(), proof];
+        }
         _ if result.options.score.is_some() => {
             return Vec::from_iter([proof(result)].into_iter().chain(words::margin(result)));
         }
@@ -217,7 +221,7 @@ fn sizes(result: &RulesResult, outcome: &Outcome) -> String {
     let omits = result.model.omit_missing;
     let line = |list: &SizeResult| {
         let best = list.rules.first();
-        let star = if best.is_some() && best == outcome.recommended.as_ref() { " *" } else { "" };
+        let star = if Some(list) == outcome.chosen() { " *" } else { "" };
         let figure = |value: Option<f64>| value.map_or("-".into(), |value| score(metric, value));
         let mut cells = vec![format!("{}{star}", list.size), figure(best.map(|rule| rule.score))];
         cells.extend(

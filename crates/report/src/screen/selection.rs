@@ -1,7 +1,8 @@
-use thumbrule::results::{Basis, BeforeAndAfter, Change, Feature};
+use thumbrule::results::{Basis, BeforeAndAfter, Change, Feature, ProofStatus};
 use thumbrule::table::{Host, Setting, message};
 use thumbrule::{Discovery, Metric, SelectResult};
 
+use super::figures::rule_block;
 use super::layout::{blocks, fact, grid, one_line};
 use super::patterns;
 use super::rules::rules;
@@ -35,8 +36,9 @@ pub fn selection(result: &SelectResult, host: Host) -> String {
 /// The screen of `discover`: the rule, and then what led to it.
 pub fn discovery(found: &Discovery, host: Host) -> String {
     let Discovery { select, patterns, shortlist, .. } = found;
+    let sought = if found.rules.proof.status == ProofStatus::ByMargin { "Cuts" } else { "Rules" };
     let scope = format!(
-        "  Rules were sought in a shortlist of {} of the {}; any proof covers those alone.\n",
+        "  {sought} were sought in a shortlist of {} of the {}; any proof covers those alone.\n",
         shortlist.len(),
         counted(select.data.columns, "column")
     );
@@ -50,12 +52,27 @@ pub fn discovery(found: &Discovery, host: Host) -> String {
     blocks([
         rules(&found.rules),
         scope,
+        score(found),
         heading,
         kept(select, BRIEFLY, host),
         evidence(select),
         one_line(&format!("In the kept columns: {}.", patterns::summary(patterns))),
         patterns::typical(patterns, BRIEFLY),
     ])
+}
+
+/// The score of a single event.
+fn score(found: &Discovery) -> String {
+    let [only] = found.rules.outcomes.as_slice() else { return String::new() };
+    let score = only.reference.as_ref().and_then(|of| of.score_text.as_ref().zip(of.score));
+    let metric = found.rules.options.search.metric;
+    score.map_or_else(String::new, |(text, unseen)| {
+        format!(
+            "As a score: {metric} {} on unseen rows.\n\n{}",
+            estimate(metric, &unseen),
+            rule_block(text)
+        )
+    })
 }
 
 fn summary(result: &SelectResult) -> String {

@@ -5,6 +5,7 @@
 //! reader something, which enter one at a time and only for a clear gain.
 
 mod admit;
+pub(crate) mod genes;
 mod limits;
 mod pairs;
 mod pilot;

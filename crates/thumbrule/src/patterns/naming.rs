@@ -2,7 +2,7 @@
 
 use thumbrule_patterns::{Contrast, FEWEST_ROWS, sample_of};
 use thumbrule_rules::Predicate;
-use thumbrule_search::{Plan, Problem, Search, SearchOptions};
+use thumbrule_search::{Deriving, Plan, Problem, Search, SearchOptions};
 use thumbrule_table::{Monitor, Table};
 
 use super::result::PatternRule;
@@ -47,7 +47,11 @@ pub(super) fn name(
         weights: (drawn.len() < table.rows()).then_some(&weights),
     };
     let options = SearchOptions { max_conditions: CONDITIONS, top: 1, ..SearchOptions::default() };
-    let found = Search::prepare(&problem, &options)?.run(Plan::QUICK, None, monitor);
+    let found = Search::learn(&problem, Deriving::default(), &options, monitor)?.run(
+        Plan::QUICK,
+        None,
+        monitor,
+    );
     let best = found.sizes.iter().filter_map(|list| list.rules.first());
     let worth = best.map(|best| (best.score - WORTH * best.rule.size() as f64, &best.rule));
     let Some((_, rule)) = worth.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Ok(None) };

@@ -22,6 +22,8 @@ pub(crate) struct Applied {
     answers: String,
     /// A fitted score has these in place of `answers`.
     pub totals: Option<Totals>,
+    /// Whether it is to be used unless another is clearly better.
+    is_preferred: bool,
     /// What a model keeps of the rule. Empty unless it was made [`Self::for_model`].
     pub patterns: Vec<AnswerPattern>,
     pub inputs: Vec<Input>,
@@ -47,12 +49,36 @@ impl Applied {
         }
         let answers = String::from_utf8(answers).unwrap_or_default();
         let (patterns, inputs, profile, notes) = Default::default();
-        Ok(Self { rule, training, answers, totals: None, patterns, inputs, profile, notes })
+        Ok(Self {
+            rule,
+            training,
+            answers,
+            totals: None,
+            is_preferred: false,
+            patterns,
+            inputs,
+            profile,
+            notes,
+        })
     }
 
     pub fn of_score(rule: Predicate, training: Counts, totals: Totals) -> Self {
         let (answers, patterns, inputs, profile, notes) = Default::default();
-        Self { rule, training, answers, totals: Some(totals), patterns, inputs, profile, notes }
+        Self {
+            rule,
+            training,
+            answers,
+            totals: Some(totals),
+            is_preferred: false,
+            patterns,
+            inputs,
+            profile,
+            notes,
+        }
+    }
+
+    pub fn preferred(self) -> Self {
+        Self { is_preferred: true, ..self }
     }
 
     /// With its rates and inputs, as the dataset's training rows have them.
@@ -121,6 +147,10 @@ impl Candidate for Applied {
 
     fn training(&self) -> Counts {
         self.training
+    }
+
+    fn is_preferred(&self) -> bool {
+        self.is_preferred
     }
 
     fn risk(&self, row: u32) -> Option<f64> {

@@ -12,6 +12,7 @@ use thumbrule_search::{
 use thumbrule_table::Monitor;
 
 use super::applied::Applied;
+use super::comparisons::Genes;
 use super::leaks;
 use super::options::RulesOptions;
 use crate::data::Dataset;
@@ -53,7 +54,8 @@ pub(super) struct Fit {
     /// The names of those that were found.
     pub automatic: Vec<String>,
     pub found: Found,
-    /// The best rule of 1, 2, … conditions, where there is one. A shuffle needs none.
+    /// The best rule of 1, 2, … conditions, where there is one. A shuffle needs none. In a table
+    /// of genes, one more place follows for the vote of comparisons.
     pub best: Vec<Option<Applied>>,
     /// The same without automatic derived columns, where it has any and the final fit has too.
     pub plain: Option<Vec<Option<Applied>>>,
@@ -100,6 +102,7 @@ pub(super) struct Lesson<'a> {
     pub cohort: Cow<'a, Cohort>,
     pub columns: Vec<usize>,
     pub events: Vec<bool>,
+    pub genes: &'a Genes,
     /// The user's own derived columns.
     pub own: &'a [Derived],
     /// Whether folds are there to choose a margin for the floors.
@@ -117,11 +120,19 @@ impl Lesson<'_> {
             Ok(lists.iter().filter_map(|list| Some(list.rules.first()?.score)).reduce(f64::max))
         })?;
         let budget = if self.split == Split::All { budget } else { budget / margins.len() as f64 };
+        let vote = self.vote(self.options.search.max_conditions);
         let mut fits: Vec<Fit> = Vec::new();
         for (margin, floors) in margins.into_iter().enumerate() {
             let fit = match fits.last().filter(|last| last.floors == floors) {
                 Some(same) => same.clone(),
-                None => self.quick_at((&search.with_floors(floors), floors), budget, monitor)?,
+                None => {
+                    let mut fit =
+                        self.quick_at((&search.with_floors(floors), floors), budget, monitor)?;
+                    fit.best.extend(
+                        vote.as_ref().map(|of| self.majority_rule(of, floors)).transpose()?,
+                    );
+                    fit
+                }
             };
             fits.push(Fit { margin, ..fit });
         }
@@ -156,7 +167,13 @@ impl Lesson<'_> {
         Scope {
             conditions: search.conditions(),
             singles: singles.iter().filter_map(|(_, counts)| plot_point(counts)).collect(),
-            leaks: leaks::near_copies(self.dataset, &self.columns, &self.events, &singles),
+            leaks: leaks::near_copies(
+                self.dataset,
+                &self.columns,
+                &self.genes.columns,
+                &self.events,
+                &singles,
+            ),
             ..Scope::default()
         }
     }
@@ -211,7 +228,7 @@ impl Lesson<'_> {
             return Ok(());
         }
         fit.found = search.with_floors(fit.floors).run(plan, Some(&fit.found), monitor);
-        fit.best = self.best(&fit.found, &fit.derived)?;
+        fit.best.splice(..fit.found.sizes.len(), self.best(&fit.found, &fit.derived)?);
         Ok(())
     }
 

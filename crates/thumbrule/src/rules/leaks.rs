@@ -13,17 +13,23 @@ const NEARLY_EQUAL: f64 = 0.95;
 const FEWEST_ROWS: usize = 20;
 const FEWEST_ROWS_PER_LEVEL: usize = 10;
 
-/// The columns of which one condition, or one choice of levels, all but gives the event.
+/// The columns of which one condition, or one choice of levels, all but gives the event. That is
+/// just what a good marker does, so `genes` (ascending) and what is derived beside them are spared.
 pub(super) fn near_copies(
     dataset: &Dataset,
     columns: &[usize],
+    genes: &[usize],
     events: &[bool],
     singles: &[(&str, Counts)],
 ) -> BTreeSet<String> {
     let rows = &dataset.cohort.rows;
     let agrees =
         |counts: &Counts| rows.len() >= FEWEST_ROWS && Metric::Mcc.score(counts) >= NEARLY_EQUAL;
-    let by_condition = singles.iter().filter(|(_, counts)| agrees(counts));
+    let is_gene = |name: &str| {
+        let position = dataset.table.get(name).and_then(|_| dataset.table.position(name).ok());
+        position.map_or(!genes.is_empty(), |at| genes.binary_search(&at).is_ok())
+    };
+    let by_condition = singles.iter().filter(|(name, counts)| agrees(counts) && !is_gene(name));
     let by_levels = columns.iter().map(|&at| &dataset.table.columns()[at]).filter(|column| {
         matches!(column.values(), Values::Category(labels)
             if labels.levels().len() * FEWEST_ROWS_PER_LEVEL <= rows.len()

@@ -4,6 +4,7 @@
 //! and `conclusion` weighs the fits without the table. So [`Work`] can carry them between machines.
 
 mod applied;
+mod comparisons;
 mod conclusion;
 mod deciders;
 mod fit;

@@ -79,7 +79,7 @@ pub(super) fn why_no_rule(
 
 fn unproven(result: &RulesResult) -> Option<Message> {
     let is_planned = result.options.strategy != Strategy::Exact || result.stop.is_some();
-    let open = result.outcomes.iter().any(|outcome| !outcome.proven);
+    let open = result.outcomes.iter().any(|outcome| !outcome.proven && !outcome.by_margin);
     let seconds: f64 =
         result.outcomes.iter().map(|outcome| outcome.search.exact_core_seconds).sum();
     (is_planned && open && result.options.score.is_none()).then(|| {

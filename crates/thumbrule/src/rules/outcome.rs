@@ -114,7 +114,10 @@ impl<'a> ClassFits<'a> {
     ) -> Outcome {
         let Self { fit, contest, cohort, options, asked, .. } = self;
         let sizes: Vec<SizeResult> = fit.found.sizes.iter().map(|list| self.size(list)).collect();
-        let best = contest.place().map_or(&[][..], |place| &sizes[place.step].rules);
+        let vote = contest.chosen().candidate.filter(|chosen| chosen.is_preferred());
+        let vote = Vec::from_iter(vote.map(|of| of.summary(*asked, self.coverage(of))));
+        let listed = contest.place().and_then(|place| sizes.get(place.step));
+        let best = listed.map_or(&vote[..], |list| &list.rules);
         let unseen = contest.unseen();
         let performance = unseen.as_ref().map(|of| asked.widened(cohort, &of.answers, of.widening));
         let by = strata.zip(unseen.as_ref()).map(|(strata, of)| {
@@ -137,7 +140,8 @@ impl<'a> ClassFits<'a> {
             risk: unseen.as_ref().and_then(|of| Risks::new(cohort, &of.answers, of.widening)),
             baseline_says_yes: baseline_flagged == 1.0,
             by: by.unwrap_or_default(),
-            proven,
+            proven: proven && vote.is_empty(),
+            by_margin: !vote.is_empty(),
             conditions,
             recommended: best.first().cloned(),
             reason: best.is_empty().then(|| why_no_rule(&options.search, proven, conditions, stop)),
@@ -148,7 +152,7 @@ impl<'a> ClassFits<'a> {
             verdict_at_best: asked.verdict_at_best(&contest.chosen().training),
             performance,
             alternatives: alternatives(best, baseline),
-            plain: best.first().and_then(|rule| self.plain(rule)),
+            plain: best.first().filter(|_| vote.is_empty()).and_then(|rule| self.plain(rule)),
             recurrence: self.recurrence(),
             shuffled: self.shuffled(baseline),
             compared: typed.iter().map(|typed| self.compared(typed, unseen.as_ref())).collect(),
@@ -156,6 +160,11 @@ impl<'a> ClassFits<'a> {
             singles: fit.scope.singles.iter().copied().collect(),
             sizes,
         }
+    }
+
+    fn coverage(&self, rule: &Applied) -> f64 {
+        let everyone = self.asked.counts(self.cohort, &self.cohort.rows, |_| Some(true));
+        rule.training.total() / everyone.total()
     }
 
     fn size(&self, list: &SizeRules) -> SizeResult {
@@ -189,10 +198,9 @@ impl<'a> ClassFits<'a> {
         let contest = Contest::new((cohort, folds), asked, offer(fit)?, in_folds);
         let rule = contest.chosen().candidate?;
         let is_automatic = |derived: &Derived| fit.automatic.contains(&derived.name);
-        let coverage =
-            rule.training.total() / asked.counts(cohort, &cohort.rows, |_| Some(true)).total();
+
         recommended.text.derived().iter().any(is_automatic).then(|| PlainRule {
-            rule: rule.summary(asked, coverage),
+            rule: rule.summary(asked, self.coverage(rule)),
             held_out: contest
                 .unseen()
                 .map(|of| asked.widened(cohort, &of.answers, of.widening).score),

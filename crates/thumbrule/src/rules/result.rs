@@ -71,6 +71,9 @@ pub struct Outcome {
     pub baseline_says_yes: bool,
     /// Whether the list of every size is exactly what trying every rule gives.
     pub proven: bool,
+    /// Whether the recommended rule is a vote of the surest comparisons of genes. It is then in no
+    /// list of `sizes`, and not proven best.
+    pub by_margin: bool,
     /// The number of conditions searched.
     pub conditions: usize,
     /// The rule to use; `None` if no rule is a candidate.
@@ -116,7 +119,7 @@ pub struct Outcome {
 impl Outcome {
     /// The list that the recommended rule leads.
     pub fn chosen(&self) -> Option<&SizeResult> {
-        let recommended = self.recommended.as_ref()?;
+        let recommended = self.recommended.as_ref().filter(|_| !self.by_margin)?;
         self.sizes.iter().find(|list| list.rules.first() == Some(recommended))
     }
 }
@@ -239,6 +242,8 @@ pub enum ProofStatus {
     BestOfItsSize,
     /// Its own size is not.
     NotProven,
+    /// It is a vote of comparisons, which were chosen by their margins and not by their score.
+    ByMargin,
     /// No column gives a condition.
     NothingToTry,
 }
@@ -252,6 +257,7 @@ impl Proof {
         Self {
             status: match outcomes.iter() {
                 all if all.clone().all(|of| of.conditions == 0) => ProofStatus::NothingToTry,
+                all if all.clone().any(|of| of.by_margin) => ProofStatus::ByMargin,
                 all if all.clone().all(|of| of.proven) => ProofStatus::Proven,
                 all if all.clone().all(is_best_of_its_size) => ProofStatus::BestOfItsSize,
                 _ => ProofStatus::NotProven,

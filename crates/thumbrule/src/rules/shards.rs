@@ -142,7 +142,8 @@ fn merged(parts: &[&Fit], background: &Background) -> Fit {
         own.find(|best| best.rule.rule() == winner).cloned()
     };
     let mut whole = parts[0].clone();
-    whole.best = (0..found.sizes.len()).map(best).collect();
+    let vote = whole.best.iter().skip(found.sizes.len()).cloned();
+    whole.best = (0..found.sizes.len()).map(best).chain(vote).collect();
     whole.found = found;
     whole
 }

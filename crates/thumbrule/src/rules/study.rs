@@ -11,6 +11,7 @@ use thumbrule_search::{Missing, ScoreOptions, Shard};
 use thumbrule_table::{Monitor, Setting, Table, message};
 
 use super::applied::Applied;
+use super::comparisons::Genes;
 use super::conclusion::{Background, conclude};
 use super::fit::{Fit, Lesson, Split};
 use super::options::{ReferenceChoice, RulesOptions, Strategy};
@@ -64,6 +65,7 @@ pub struct Study {
     pub(super) background: Background,
     /// The user's own derived columns.
     derived: Vec<Derived>,
+    genes: Genes,
     /// The columns that each split may use, where not all predictors.
     shortlists: Vec<(Split, BTreeSet<usize>)>,
     started: Option<Instant>,
@@ -132,7 +134,16 @@ impl Study {
             strata,
             notes,
         };
-        Ok(Self { dataset, folds, background, derived, shortlists: Vec::new(), started: None })
+        let genes = with_threads(options.threads, || Ok(Genes::of(&dataset, options)))?;
+        Ok(Self {
+            dataset,
+            folds,
+            genes,
+            background,
+            derived,
+            shortlists: Vec::new(),
+            started: None,
+        })
     }
 
     /// Counts the time limit from `start`, and not from when the search begins.
@@ -154,6 +165,12 @@ impl Study {
         };
         self.shortlists = self.splits().map(pick).collect::<Result<_>>()?;
         Ok(self)
+    }
+
+    /// Lets pairs of genes come from beyond the shortlists: a gene's best partner may say little alone.
+    pub(crate) fn pairing_all_genes(mut self, all: bool) -> Self {
+        self.genes.beyond_shortlist = all;
+        self
     }
 
     /// The same study with the quick search alone, and without the extras.
@@ -311,6 +328,7 @@ impl Study {
         let is_validated = !self.folds.is_empty() && !matches!(split, Split::Shuffle(_));
         Lesson {
             dataset,
+            genes: &self.genes,
             own: &self.derived,
             options,
             split,

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 use thumbrule_evidence::{Cohort, Fold, ValidationOptions, folds};
-use thumbrule_patterns::{Association, PanelMember, Voters, sample_by_class};
+use thumbrule_patterns::{Association, PanelMember, Substitutes, Voters, panel, sample_by_class};
 
 use super::selector::{Choice, Sample, Selector};
 use crate::error::Result;
@@ -23,14 +23,14 @@ const LARGEST_OF_WIDE: usize = 80;
 const INNER_ROWS: usize = 4000;
 const INNER_FOLDS: usize = 3;
 /// Few rows are dealt again, up to three times, until this many answers are in.
-const INNER_ANSWERS: usize = 600;
+const INNER_ANSWERS: usize = 3000;
 /// The standard errors by which all columns together must beat none, if no single one has signal.
 const JOINT_SIGNAL: f64 = 3.5;
 /// A set does as well as the best if it is within this many standard errors of it, as all the rows
 /// would measure them: one for the sets that come first, and half for a panel,
 const DOUBT: [f64; 2] = [1.0, 0.5];
-/// and this share of what the best gains over no column.
-const SLACK: f64 = 0.003;
+/// and this share of the error without any column, which settles near ties.
+const SLACK: [f64; 2] = [3e-3, 1e-4];
 
 /// Each inner row's squared error.
 struct Errors(Vec<f64>);
@@ -89,11 +89,11 @@ impl Selector<'_> {
         let tried: Result<Vec<_>> = offers.par_iter().map(|own| errors(&own.columns())).collect();
         let tried = tried?;
         let best = tried.iter().min_by(|a, b| a.mean().total_cmp(&b.mean())).unwrap_or(&none);
-        let gain = (none.mean() - best.mean()).max(0.0);
         let sampled = (none.0.len() as f64 / sample.0.len() as f64).sqrt();
         let does_well = |&at: &usize| {
-            let doubt = DOUBT[usize::from(at >= preferred)] * tried[at].standard_error(best);
-            tried[at].mean() <= best.mean() + sampled * doubt + SLACK * gain
+            let kind = usize::from(at >= preferred);
+            let doubt = DOUBT[kind] * tried[at].standard_error(best);
+            tried[at].mean() <= best.mean() + sampled * doubt + SLACK[kind] * none.mean()
         };
         let chosen = (0..offers.len()).find(does_well).unwrap_or(0);
         let size = offers[chosen].members.len();
@@ -104,9 +104,12 @@ impl Selector<'_> {
         Ok(Choice::of_panel(self.panel_of(&telling, sample, size)?))
     }
 
-    /// A panel from these of the predictors.
+    /// A panel from these of the predictors. It is to predict, so a strong column may repeat another.
     fn panel_of(&self, columns: &[usize], sample: Sample, size: usize) -> Result<Vec<PanelMember>> {
-        let mut members = self.panel(&self.predictors.select(columns)?, sample, size)?;
+        let (table, target) =
+            (self.predictors.select(columns)?, learning_target(self.dataset, sample.1));
+        let mut members =
+            panel(&table, sample.0, target, (size, Substitutes::Compete), self.seed, self.monitor)?;
         for PanelMember { column, substitutes } in &mut members {
             *column = columns[*column];
             substitutes.iter_mut().for_each(|(other, _)| *other = columns[*other]);

@@ -7,12 +7,11 @@ use thumbrule_patterns::{Association, Evidence, PanelMember, Selection};
 use thumbrule_table::{Monitor, Setting, Table, message};
 
 use super::automatic::MAX_FDR;
-use super::counts::scale_counts;
 use super::options::{SelectOptions, SelectionOptions, Thresholds};
 use super::result::{Basis, BeforeAndAfter, Feature, SelectResult, Substitute};
 use super::selector::{Choice, Selector};
 use crate::VERSION;
-use crate::data::{Dataset, Target, check_classes};
+use crate::data::{Dataset, Target, check_classes, scale_counts};
 use crate::error::{Error, Result};
 use crate::patterns::{Method, held_out_answers, prepare, truth};
 use crate::pool::with_threads;

@@ -69,7 +69,14 @@ impl Selector<'_> {
     /// A panel of `size` from the columns of `table`.
     pub fn panel(&self, table: &Table, sample: Sample, size: usize) -> Result<Vec<PanelMember>> {
         let target = learning_target(self.dataset, sample.1);
-        Ok(patterns::panel(table, sample.0, target, size, self.seed, self.monitor)?)
+        Ok(patterns::panel(
+            table,
+            sample.0,
+            target,
+            (size, patterns::Substitutes::Wait),
+            self.seed,
+            self.monitor,
+        )?)
     }
 
     /// Every column, the most confident first, and how many of them pass.

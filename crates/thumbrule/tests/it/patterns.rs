@@ -3,8 +3,8 @@
 use rand::RngExt;
 use thumbrule::results::{Basis, Change, Value};
 use thumbrule::{
-    Column, DiscoverOptions, Discovery, Metric, Model, PatternsOptions, SelectOptions,
-    SelectResult, Silent, Table, TreeModel, discover, find_patterns, select,
+    Column, DiscoverOptions, Discovery, Metric, Model, PatternsOptions, RulesOptions,
+    SelectOptions, SelectResult, Silent, Table, TreeModel, discover, find_patterns, select,
 };
 
 use crate::tables::{assert_near, assert_says, clinic, labels, mutated, numbers, options};
@@ -48,10 +48,11 @@ fn names(result: &SelectResult) -> Vec<&str> {
     names
 }
 
-fn discovered(table: &Table) -> Discovery {
+fn discovered(table: &Table, change: impl FnOnce(&mut RulesOptions)) -> Discovery {
     let rules = options(|options| {
         options.search.max_conditions = 2;
         options.search.metric = Metric::BalancedAccuracy;
+        change(options);
     });
     let mut options = DiscoverOptions { rules, ..DiscoverOptions::default() };
     (options.selection.orders, options.selection.resamples) = (10, 0);
@@ -274,17 +275,50 @@ fn selection_does_not_depend_on_the_order_of_rows_or_on_threads() {
 
 #[test]
 fn discovery_finds_a_rule_in_the_planted_columns() {
-    let found = discovered(&genes(80, 300, 2, 5));
+    let found = discovered(&genes(80, 300, 2, 5), |_| {});
     assert_eq!(found.shortlist, ["g0", "g1"]);
     assert_eq!(found.patterns.columns, 2);
     assert!(found.rules.outcomes[0].held_out.unwrap().score > 0.9);
 }
 
 #[test]
+fn a_gene_rule_and_its_score_survive_another_depth_and_a_logarithm() {
+    let found = discovered(&counts(1, 1.0, 1.0), |options| {
+        (options.search.max_conditions, options.reference) = (3, Default::default());
+    });
+    let outcome = &found.rules.outcomes[0];
+    assert!(outcome.by_margin && !outcome.proven);
+    assert!(found.rules.notes.iter().all(|note| !note.to_string().contains("Nearly equal")));
+    let rule = &outcome.recommended.as_ref().unwrap().text;
+    assert_says(&rule.to_string(), "at least 2 of (g");
+    let deeper = counts(2, 4.0, 1.0);
+    let log = |column: &Column| match column.values() {
+        thumbrule::table::Values::Number(of) => {
+            numbers(column.name(), 80, |row| of.get(row).ln_1p())
+        }
+        _ => column.clone(),
+    };
+    for cohort in [&deeper, &table(deeper.columns().iter().map(log))] {
+        for rule in [rule, outcome.reference.as_ref().unwrap().score_text.as_ref().unwrap()] {
+            let says = rule.apply(cohort).unwrap().yes();
+            assert!((0..80).filter(|&row| says[row] == (row % 2 == 1)).count() >= 76, "{rule}");
+        }
+    }
+}
+
+#[test]
+fn a_cut_that_is_clearly_better_is_kept_and_a_copy_of_the_target_is_still_a_leak() {
+    let table = with(&genes(80, 200, 0, 6), numbers("treated", 80, |row| (row % 2) as f64));
+    let found = discovered(&table, |_| {}).rules;
+    assert_eq!(found.outcomes[0].recommended.as_ref().unwrap().columns, ["treated"]);
+    assert!(found.notes.iter().any(|note| note.to_string().contains("Nearly equal")));
+}
+
+#[test]
 fn discovery_on_noise_reports_chance() {
     let (mut rule, mut tree, mut empty) = (0.0, 0.0, 0);
     for seed in 0..8 {
-        let found = discovered(&genes(60, 400, 0, seed));
+        let found = discovered(&genes(60, 400, 0, seed), |_| {});
         empty += usize::from(found.select.reason.is_some() && found.select.features.len() == 20);
         rule += found.rules.outcomes[0].held_out.unwrap().score / 8.0;
         tree += found.select.after.unwrap().score / 8.0;

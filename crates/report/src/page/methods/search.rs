@@ -74,6 +74,12 @@ pub fn search(result: &RulesResult) -> Vec<String> {
              would give. That proof is about the training rows and these cuts only.",
             in_words(result.proof.rules)
         ),
+        (ProofStatus::ByMargin, _) => {
+            "Many columns share a scale, so we also ranked them within each \
+            row, and took a majority of the disjoint pairs whose order differs most surely between \
+            the classes. It was preferred unless a searched rule led it by two standard errors."
+                .into()
+        }
         (_, 0) => "The search was not exhaustive, so no rule is proven best.".into(),
         (_, size) => format!(
             "The search was exact up to {}, on the training rows and these cuts; larger rules are \

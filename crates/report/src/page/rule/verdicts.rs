@@ -43,6 +43,11 @@ pub fn proof(result: &RulesResult, shortlist: Option<usize>) -> Markup {
         crate::score::proof(result).replace("not proven: ", "")
     );
     let (tone, title, text) = match result.proof.status {
+        ProofStatus::ByMargin => (
+            Tone::Neutral,
+            "Chosen by margin, not proven best",
+            format!("These are {}. They need no normalising.", crate::words::BY_MARGIN),
+        ),
         ProofStatus::Proven if result.options.score.is_some() => {
             (Tone::Good, "Proven most likely", of_score)
         }
@@ -69,7 +74,7 @@ pub fn proof(result: &RulesResult, shortlist: Option<usize>) -> Markup {
         &html! {
             p {
                 (text)
-                @if let Some(shortlist) = shortlist {
+                @if let Some(shortlist) = shortlist.filter(|_| result.proof.status != ProofStatus::ByMargin) {
                     " The search had a shortlist of "
                     b { (shortlist) " of the " (many(result.data.columns, "column")) }
                     "; any proof covers those alone."

@@ -12,8 +12,12 @@ use super::risk;
 use super::totals::{NO_TOTAL, Totals};
 use crate::error::Result;
 use crate::rules::applied::Applied;
+use crate::rules::comparisons::Vote;
 use crate::rules::fit::{Fit, Lesson, Scope, Split};
 use crate::rules::options::Strategy;
+
+/// The most comparisons of genes in a score; more were no better on public tables.
+const VOTERS: usize = 7;
 
 /// A card, set against the table.
 struct Tallied {
@@ -50,6 +54,7 @@ impl Lesson<'_> {
         let mut known = HashMap::new();
         let tallied = |card| self.tallied(card, options.form, &derived, &mut known);
         let cards: Vec<Tallied> = found.cards.into_iter().map(tallied).collect::<Result<_>>()?;
+        let vote = self.vote(VOTERS.min(options.items)).filter(|_| options.form != Form::Any);
         let asked = self.options.question(self.class);
         let margins = self.margins(|floors| {
             let asked = Question { metric: Metric::Sensitivity, floors, ..asked };
@@ -90,6 +95,9 @@ impl Lesson<'_> {
                         .transpose()?,
                 );
             }
+            let voted =
+                |vote| self.voted(vote, options.form, Question { floors, ..asked }, rule_in);
+            best.extend(vote.as_ref().map(voted).transpose()?);
             Ok(Fit {
                 margin,
                 best,
@@ -98,6 +106,38 @@ impl Lesson<'_> {
             })
         };
         margins.iter().enumerate().map(fit).collect()
+    }
+
+    /// A point for each comparison. It says yes to a majority, unless there are floors to keep.
+    fn voted(
+        &self,
+        vote: &Vote,
+        form: Form,
+        asked: Question,
+        rule_in: Option<f64>,
+    ) -> Result<Option<Applied>> {
+        /// The log odds of a point, before the rows and the folds correct it.
+        const SLOPE: f64 = 1.0;
+        let items = Vec::from_iter(vote.conditions().into_iter().map(|condition| (1, condition)));
+        let everyone = asked.counts(&self.cohort, self.rows, |_| Some(true));
+        let intercept = (everyone.tp / everyone.fp).ln() - SLOPE * items.len() as f64 / 2.0;
+        if items.is_empty() {
+            return Ok(None);
+        }
+        let card = Scorecard { items, intercept, slope: SLOPE, loss: 0.0 };
+        let own = self.tallied(card, form, &vote.0, &mut HashMap::new())?;
+        let threshold = vote.majority() as f64;
+        let says_yes = |row: u32| {
+            Some(own.of_rows[row as usize])
+                .filter(|&total| total != NO_TOTAL)
+                .map(|total| f64::from(total) >= threshold)
+        };
+        let counts = asked.counts(&self.cohort, self.rows, says_yes);
+        let chosen = match asked.floors == Floors::default() {
+            true => Some(Cut { threshold, rule_in: threshold, counts }),
+            false => cut(asked, &own.levels, rule_in),
+        };
+        chosen.map(|cut| Ok(self.applied(&own, cut, form, &vote.0)?.preferred())).transpose()
     }
 
     /// `known` has the answers of the items so far, by their text: most recur from size to size.

@@ -37,6 +37,7 @@ impl Study {
             for (reference, outcome) in all.iter_mut().zip(found.outcomes) {
                 let Some(score) = outcome.score else { continue };
                 reference.score = outcome.held_out;
+                reference.score_text = outcome.recommended.map(|rule| rule.text);
                 reference.score_auc = score.auc;
                 reference.score_items = Some(score.items.len());
             }

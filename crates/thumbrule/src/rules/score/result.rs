@@ -92,6 +92,8 @@ pub struct Reference {
     pub score_auc: Option<Estimate>,
     /// Its number of items.
     pub score_items: Option<usize>,
+    /// The score itself, as rule text.
+    pub score_text: Option<thumbrule_rules::Predicate>,
 }
 
 /// Writes whole points as `3`, not `3.0`.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use thumbrule_table::{Column, Numbers, Table, Values, counted, message};
 
-use crate::data::Dataset;
+use super::dataset::Dataset;
 use crate::error::Result;
 
 /// A table of counts has at least this many columns that reach [`HIGH_COUNT`],
@@ -16,22 +16,30 @@ const CEILING_SHARE: f64 = 0.05;
 /// Added before the logarithm, as a share of the sample's typical count.
 const PSEUDO_COUNT: f64 = 0.01;
 
+/// The predictors that are counts.
+pub(super) struct Counts<'a> {
+    /// With their positions in the table.
+    pub columns: Vec<(usize, &'a Numbers)>,
+    /// One for each row of the table.
+    depths: Vec<f64>,
+}
+
+impl<'a> Counts<'a> {
+    pub fn of(dataset: &'a Dataset) -> Option<Self> {
+        let rows = &dataset.cohort.rows;
+        let whole = Some(count_columns(dataset)).filter(|whole| !whole.is_empty())?;
+        let depths = depths(&whole, dataset.table.rows());
+        let own_depths = Vec::from_iter(rows.iter().map(|&row| depths[row as usize]));
+        let follows = |(_, values): &(usize, &Numbers)| follows(&values.gather(rows), &own_depths);
+        let columns: Vec<_> = whole.par_iter().copied().filter(follows).collect();
+        (2 * columns.len() >= whole.len()).then_some(Self { columns, depths })
+    }
+}
+
 /// If the predictors are counts, puts them on the scale of their own sample, and says so. A cell
 /// depends on its own row alone, so nothing passes from one fold to another.
 pub(crate) fn scale_counts(dataset: &mut Dataset) -> Result<bool> {
-    let rows = &dataset.cohort.rows;
-    let mut counts = count_columns(dataset);
-    if counts.is_empty() {
-        return Ok(false);
-    }
-    let depths = depths(&counts, dataset.table.rows());
-    let own_depths = Vec::from_iter(rows.iter().map(|&row| depths[row as usize]));
-    let candidates = counts.len();
-    let follows = |(_, values): &(usize, &Numbers)| follows(&values.gather(rows), &own_depths);
-    counts = counts.into_par_iter().filter(follows).collect();
-    if 2 * counts.len() < candidates {
-        return Ok(false);
-    }
+    let Some(Counts { columns: counts, depths }) = Counts::of(dataset) else { return Ok(false) };
     let scaled = |&(at, values): &(usize, &Numbers)| {
         let cell = |(count, depth): (&f64, &f64)| ((count / depth + PSEUDO_COUNT) as f32).ln();
         (at, Vec::from_iter(values.to_f64().iter().zip(&depths).map(cell)))

@@ -194,6 +194,7 @@ impl Study {
     pub(super) fn without(&self, column: &str) -> Option<Self> {
         let mut own = self.lean();
         own.dataset.predictors.retain(|&at| self.dataset.table.columns()[at].name() != column);
+        own.genes.columns.retain(|&at| self.dataset.table.columns()[at].name() != column);
         own.derived.retain(|derived| !derived.expression.columns().contains(&column));
         let search = &mut own.background.options.search;
         search.required.retain(|name| name != column);

@@ -58,8 +58,8 @@ def overhead(model, X, y, runs):
 def fit(_):
     wide = planted(897, 58_056, np.float32)
     cases = {
-        "rules, 100 x 8": (RuleClassifier(), planted(100, 8), 50),
-        "rules, 200,000 x 20": (RuleClassifier(), planted(200_000, 20), 1),
+        "rules, 100 x 8": (RuleClassifier(reference="none"), planted(100, 8), 50),
+        "rules, 200,000 x 20": (RuleClassifier(reference="none"), planted(200_000, 20), 1),
         "clustering, 200,000 x 20": (PatternClustering(), planted(200_000, 20), 3),
         "selection, 897 x 58,056": (PatternSelector(), wide, 1),
     }

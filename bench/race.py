@@ -4,47 +4,19 @@ import multiprocessing
 import time
 from collections.abc import Callable, Iterator
 from statistics import geometric_mean
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pysubgroup
-from common import RACE, TABLES, Table, print_table, short, time_search
-from numpy.typing import NDArray
+from common import RACE, TABLES, print_table, short, time_search
+from conditions import Bits, splits_of
 from pycontree import ConTree
 from pystreed import STreeDInstanceCostSensitiveClassifier
 
-Bits = NDArray[np.int32]
 Solver = Callable[[Bits, Bits, float], object]
 
 # A peer is stopped after this many seconds or this many times ours, whichever is longer.
 PATIENCE = {"STreeD": (60, 25), "ConTree": (10, 0), "pysubgroup": (10, 0)}
-
-
-def splits_of(table: Table, conditions: list[dict[str, Any]]) -> tuple[Bits, Bits]:
-    """One 0/1 column for each distinct split that the conditions make, and the events."""
-    frame = pd.read_csv(
-        table.path, dtype={table.target: str}, float_precision="round_trip", low_memory=False
-    )
-    columns = []
-    for condition in conditions:
-        cells = frame[condition["column"]]
-        match condition["test"]:
-            case {"above": cut}:
-                met = cells > cut
-            case {"at_most": cut}:
-                met = cells <= cut
-            case {"is": level}:
-                met = cells == level
-            case {"equals": code}:
-                met = cells == float(code)
-            case {"is_not": level}:
-                met = cells.notna() & (cells != level)
-            case _:
-                met = cells.isna()
-        columns.append(met.to_numpy() ^ met.iloc[0])
-    events = (frame[table.target] == table.positive).to_numpy(np.int32)
-    return np.ascontiguousarray(np.unique(columns, axis=0).T, np.int32), events
 
 
 def streed(splits: Bits, events: Bits, f1: float) -> object:

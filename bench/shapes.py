@@ -96,7 +96,7 @@ def options() -> Iterator[list[object]]:
     path, first = WORK / "options.csv", None
     for name, frame, option in cases:
         frame.write_csv(path)
-        exact = ["--target", "y", "--search", "exact", *option.split()]
+        exact = ["--target", "y", "--search", "exact", "--reference", "none", *option.split()]
         taken = run(COMMAND, "rules", path, *exact).seconds
         first = first or taken
         yield [name, taken, taken / first]

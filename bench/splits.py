@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from common import COMMAND, WORK, Table, thumbrule
 from numpy.typing import NDArray
+from sklearn.model_selection import StratifiedKFold
 
 EVENT = "event"
 
@@ -43,6 +44,14 @@ class Split:
             self.frame.iloc[self.train].to_csv(train, index=False)
             self.frame.iloc[self.test].to_csv(test, index=False)
             yield train, test
+
+
+def suite_splits(path: Path) -> Iterator[Split]:
+    """Five folds, and more rounds of them the shorter the table."""
+    frame = pd.read_csv(path).rename(columns={"y": EVENT})
+    for seed in range(3 if len(frame) < 800 else 2 if len(frame) < 2100 else 1):
+        folds = StratifiedKFold(5, shuffle=True, random_state=seed)
+        yield from (Split(frame, train, test) for train, test in folds.split(frame, frame[EVENT]))
 
 
 @contextmanager

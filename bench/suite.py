@@ -9,12 +9,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from common import print_table
 from peers import Matrices, Scores
 from quality import cart, fast_risk_score
-from sklearn.model_selection import StratifiedKFold
-from splits import EVENT, Split, build, evaluate, find_rules, kept, mean
+from splits import Split, build, evaluate, find_rules, kept, mean, suite_splits
 
 OPTIONS = sys.argv[2:]
 OURS = ["Recommended", "Always four"]
@@ -23,14 +21,6 @@ PEERS: dict[str, Callable[[Matrices], Scores]] = {
     "FastRiskScore, 4 items": fast_risk_score,
     "CART, 4 splits": cart,
 }
-
-
-def splits_of(path: Path) -> Iterator[Split]:
-    """Five folds, and more rounds of them the shorter the table."""
-    frame = pd.read_csv(path).rename(columns={"y": EVENT})
-    for seed in range(3 if len(frame) < 800 else 2 if len(frame) < 2100 else 1):
-        folds = StratifiedKFold(5, shuffle=True, random_state=seed)
-        yield from (Split(frame, train, test) for train, test in folds.split(frame, frame[EVENT]))
 
 
 def ours(split: Split) -> list[float]:
@@ -63,7 +53,9 @@ def suite() -> Iterator[list[object]]:
     means = []
     for path in sorted(Path(sys.argv[1], "suite").glob("*.csv.gz")):
         name = path.name.removesuffix(".csv.gz")
-        folds = [figures(f"suite/{name}/{at}", split) for at, split in enumerate(splits_of(path))]
+        folds = [
+            figures(f"suite/{name}/{at}", split) for at, split in enumerate(suite_splits(path))
+        ]
         means.append(np.mean(folds, axis=0))
         yield row(name, folds)
     yield row("Mean", means)

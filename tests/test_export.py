@@ -177,13 +177,14 @@ def test_an_absent_column_is_an_error_in_a_sheet(sheet_answers):
     assert sheet_answers["absent"] == ["#N/A"]
 
 
-def test_the_rate_of_a_score_is_its_risk(tmp_path):
+@pytest.mark.parametrize("value", ["points", "rate"])
+def test_a_score_gives_its_points_and_its_risk(value, tmp_path):
     model = tmp_path / "score.json"
     thumbrule("score", table("training"), "--target=ill", "--drop=kind", "--save", model)
     answers = csv.DictReader(thumbrule("predict", model, table("new")).stdout.splitlines())
-    risk = python_function(thumbrule("export", model, "--to=python", "--value=rate").stdout)
-    rates = [float(answer["rate"]) for answer in answers]
-    assert list(map(risk, ROWS)) == pytest.approx(rates, abs=0.00051)
+    code = python_function(thumbrule("export", model, "--to=python", "--value", value).stdout)
+    expected = [float(answer[value]) for answer in answers]
+    assert list(map(code, ROWS)) == pytest.approx(expected, abs=0.00051)
 
 
 def saved(folder, rows, rule, *options):

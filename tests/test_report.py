@@ -20,6 +20,7 @@ KINDS = {
     "classes": ["rules", *PENGUINS, *SMALL],
     "untested": ["rules", *CANCER, *SMALL, "--folds", "0"],
     "cost": ["rules", *CANCER, *SMALL, "--metric", "cost:fp=1,fn=5"],
+    "tiers": ["score", *CANCER, "--plain", "--min-sensitivity=0.99", "--min-specificity=0.99"],
     "evaluate": ["evaluate", *CANCER, "--rule", "mean_radius > 15 or worst_texture > 35"],
     "score": ["score", *CANCER, "--items", "3", "--by", "mean_radius"],
     "patterns": ["patterns", *PENGUINS],
@@ -188,6 +189,17 @@ def test_the_card_has_unseen_risks_and_prints_on_one_page(paper, report, visit):
         assert total - sum(map(int, rows.all_inner_texts())) not in range(1, 5)
     page.evaluate("document.body.classList.add('card-only')")
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+
+def test_the_calculator_finds_the_band_of_a_score(report, visit):
+    path, result = report(*KINDS["tiers"])
+    page, outcome = visit(path), result["outcomes"][0]
+    for field in page.locator("#calculator input").all():
+        field.fill("1e9")
+    top = outcome["bands"][-1]
+    assert page.locator("#card .now").get_attribute("data-from") == str(top["from"])
+    assert "the risk of diagnosis = malignant" in page.locator("output").inner_text()
+    assert "A black box" in page.locator("#ladder").inner_text()
 
 
 def test_the_figures_show_without_scripts(report, visit):

@@ -13,7 +13,7 @@ from ._source import Source
 
 Language = Literal["sql", "excel", "python", "r"]
 Dialect = Literal["postgresql", "sqlite", "duckdb", "mysql"]
-Value = Literal["prediction", "rate", "depends_on_blank"]
+Value = Literal["prediction", "points", "rate", "depends_on_blank"]
 _UNANSWERED = 255
 
 

@@ -55,7 +55,7 @@ pub struct Judged {
 /// or if a class has too few rows.
 pub fn black_box(examples: &Examples<'_>, asked: &[u32], monitor: &dyn Monitor) -> Option<Odds> {
     /// The cells that all members together may learn from; a single member may take more.
-    const MEMBER_CELLS: usize = 500_000;
+    const MEMBER_CELLS: usize = 700_000;
     let sample = Sample::new(examples);
     let features = Features::new(examples, &sample);
     let (all, unseen) = (features.of_sample(&sample), features.of_rows(asked));

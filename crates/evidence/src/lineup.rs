@@ -20,6 +20,11 @@ pub trait Candidate {
         false
     }
 
+    /// Whether it has few thresholds to choose from, so that its counts jump from fit to fit.
+    fn is_coarse(&self) -> bool {
+        false
+    }
+
     /// The risk that it gives a row, if it was fitted to give risks.
     fn risk(&self, _row: u32) -> Option<f64> {
         None
@@ -126,18 +131,25 @@ impl<'a, C: Candidate> Lineup<'a, C> {
         all.filter(|at| self.offer[at.margin].get(at.step).is_some_and(Option::is_some))
     }
 
+    /// The training and the held-out counts of all the candidates of one step in `folds`.
+    fn pooled(folds: &[&Self], step: usize) -> [Counts; 2] {
+        let alike = || {
+            folds.iter().flat_map(|fold| {
+                fold.places().filter(move |at| at.step == step).map(move |at| (fold, at))
+            })
+        };
+        [
+            alike().map(|(fold, at)| fold.entry(Some(at)).training).sum(),
+            alike().map(|(fold, at)| fold.held_out[at.margin][step]).sum(),
+        ]
+    }
+
     /// For each step, the mildest margin that is expected to keep the floors on unseen rows; or
     /// else whatever comes closest. A candidate is expected to lose what those of its step lost in
     /// `folds`. Its own held-out figure would be too noisy: the luckiest of many would win.
     fn contenders(&self, cohort: &Cohort, asked: Question, folds: &[&Self]) -> Vec<Place> {
         let loss = |limit: Limit, step: usize| {
-            let alike = || {
-                folds.iter().flat_map(|fold| {
-                    fold.places().filter(move |at| at.step == step).map(move |at| (fold, at))
-                })
-            };
-            let training: Counts = alike().map(|(fold, at)| fold.entry(Some(at)).training).sum();
-            let held_out: Counts = alike().map(|(fold, at)| fold.held_out[at.margin][step]).sum();
+            let [training, held_out] = Self::pooled(folds, step);
             if limit.whole(&held_out) > 0.0 {
                 limit.of(&training) - limit.of(&held_out)
             } else {
@@ -189,17 +201,26 @@ impl<'a, C: Candidate> Lineup<'a, C> {
             return Some(contenders[own]);
         }
         let losses: Option<Vec<_>> = folds.iter().map(|fold| fold.losses.as_ref()).collect();
+        let training = |at: usize| asked.metric.score(&self.entry(Some(contenders[at])).training);
+        // Good risks are no use without a threshold that beats the constant answer.
+        let mut useful = order.clone();
+        useful.retain(|&at| losses.is_some() && training(at) > asked.metric.score(&self.constant));
         let chosen = match folds {
-            [] => choice::best_of(&order, |at| {
-                asked.metric.score(&self.entry(Some(contenders[at])).training)
-            }),
-            _ if losses.is_some() => choice::best_of(&order, |at| {
+            [] => choice::best_of(&order, training),
+            _ if !useful.is_empty() => choice::best_of(&useful, |at| {
                 /// The nats that each step must gain.
                 const STEP_COST: f64 = 0.5;
                 let step = contenders[at].step;
                 let loss: f64 = losses.iter().flatten().map(|fold| fold[step]).sum();
                 -loss / repeats as f64 - STEP_COST * step as f64
             }),
+            // What another fit scored at this place says little, but what it lost there does.
+            _ if self.entry(contenders.first().copied()).candidate.is_some_and(C::is_coarse) => {
+                choice::best_of(&order, |at| {
+                    let [there, held_out] = Self::pooled(folds, contenders[at].step);
+                    training(at) - (asked.metric.score(&there) - asked.metric.score(&held_out))
+                })
+            }
             _ => choice::by_held_out(asked.metric, &order, &held_out, repeats),
         };
         chosen.map(|at| contenders[at])

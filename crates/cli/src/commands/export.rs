@@ -19,7 +19,7 @@ pub struct Args {
     /// Plain code, for a table whose columns have their types and whose blanks are null
     #[arg(long)]
     typed: bool,
-    /// The column of predict to give: prediction, rate or depends_on_blank
+    /// The column of predict to give: prediction, points, rate or depends_on_blank
     #[arg(long, value_name = "NAME", value_parser = word::<Exported>, default_value = "prediction")]
     value: Exported,
 }

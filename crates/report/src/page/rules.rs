@@ -144,7 +144,7 @@ fn charts_and_sizes(result: &RulesResult, outcome: &Outcome) -> Markup {
                     (charts::calibration(&rule.counts, of, unseen(result)))
                 }
             }
-            (charts::stability(outcome))
+            @if outcome.score.is_none() { (charts::stability(outcome)) }
             @if let Some(of) = &outcome.shuffled { (charts::shuffled(metric, of)) }
             (charts::recurrence(outcome))
         }
@@ -185,8 +185,11 @@ fn sizes(result: &RulesResult, outcome: &Outcome) -> Markup {
         }
         @if result.folds > 0 {
             p.small {
-                "The shaded rule is recommended: the smallest that does about as well on unseen "
-                "rows as any. Unseen scores are those of each fold’s own best rule."
+                "The shaded rule is recommended"
+                @if outcome.score.is_none() {
+                    ": the smallest that does about as well on unseen rows as any"
+                }
+                ". Unseen scores are those of each fold’s own best rule."
                 @if result.data.test_rows == 0 {
                     " The score at the top of the page also pays for choosing the size."
                 }

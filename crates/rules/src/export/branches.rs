@@ -18,7 +18,7 @@ pub(super) fn branches(syntax: &impl Syntax, program: &Program) -> Branches {
     let decided = |step: usize| match &program.output {
         Output::ByStep(values) => syntax.constant(values[step]),
         Output::DependsOnBlank => text("no"),
-        Output::Label | Output::BySum { .. } => {
+        Output::Label | Output::Sum(_) | Output::BySum { .. } => {
             text(program.steps.get(step).map_or(program.default, |step| step.1))
         }
     };
@@ -31,12 +31,13 @@ pub(super) fn branches(syntax: &impl Syntax, program: &Program) -> Branches {
             tried.push((writer.join(1, blanks.collect()), syntax.answer(is_flag.then_some("yes"))));
         }
         let holds = writer.rule(predicate.rule());
+        let sum = |items: &[Item]| {
+            let term = |item: &Item| (item.points as i64, writer.rule(&item.rule));
+            syntax.sum(&Vec::from_iter(items.iter().map(term)))
+        };
         match &program.output {
-            Output::BySum { items, values } => {
-                let term = |item: &Item| (item.points as i64, writer.rule(&item.rule));
-                let sum = syntax.sum(&Vec::from_iter(items.iter().map(term)));
-                otherwise = syntax.pick(&sum, values);
-            }
+            Output::Sum(items) => otherwise = sum(items),
+            Output::BySum { items, values } => otherwise = syntax.pick(&sum(items), values),
             Output::DependsOnBlank if !program.omit_missing => {
                 let (filled, only_helps) = filled_rules(&writer);
                 if !only_helps {

@@ -47,6 +47,8 @@ pub enum Output {
     Label,
     /// A number for each step, and a last one for the default.
     ByStep(Vec<f64>),
+    /// The sum of the whole points of these parts of the only step's rule.
+    Sum(Vec<Item>),
     /// A number for each sum of whole points, over parts of the only step's rule.
     BySum {
         /// What is added up.
@@ -137,6 +139,7 @@ impl Program<'_> {
     fn subject(&self) -> &'static str {
         match self.output {
             Output::Label => "the label",
+            Output::Sum(_) => "the points",
             Output::ByStep(_) | Output::BySum { .. } => "the figure",
             Output::DependsOnBlank => "whether a blank could change the label",
         }

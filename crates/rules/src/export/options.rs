@@ -60,8 +60,11 @@ pub enum Exported {
     #[default]
     #[serde(alias = "label")]
     Prediction,
-    /// The rate among the training rows that answered alike.
+    /// The rate among the training rows that answered alike, or a score's risk.
+    #[serde(alias = "risk")]
     Rate,
+    /// The total of a sum of points.
+    Points,
     /// Whether a blank could have changed the label: `yes` or `no`.
     #[serde(alias = "depends-on-blank")]
     DependsOnBlank,

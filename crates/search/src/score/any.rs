@@ -5,8 +5,9 @@
 //! tipping point gives a rule-out list and a high one knock-out rules, so a range of them is tried.
 
 use super::beam::Scoring;
-use super::item::{Card, Item, Pool};
+use super::item::{Card, Item};
 use super::offers::Pull;
+use super::pool::Pool;
 
 /// How far the log odds of the flagged and of the cleared are from the tipping point.
 const STEP: f64 = 1.0;
@@ -32,10 +33,6 @@ impl<'a> AnyOf<'a> {
 
 impl Scoring for AnyOf<'_> {
     fn fit(&self, items: Vec<Item>, _near: &Card) -> Card {
-        self.fit_exactly(items)
-    }
-
-    fn fit_exactly(&self, items: Vec<Item>) -> Card {
         let (points, [miss, false_alarm]) = (vec![1; items.len()], self.losses);
         let [events, others] = self.pool.histogram(&items, &points);
         let errors = miss * events[0] + false_alarm * others[1..].iter().sum::<f64>();

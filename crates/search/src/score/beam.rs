@@ -4,15 +4,13 @@ use std::collections::HashMap;
 
 use thumbrule_table::Monitor;
 
-use super::item::{Card, Item, Pool};
+use super::item::{Card, Item};
+use super::pool::Pool;
 
 /// A way to turn items into a loss.
 pub(super) trait Scoring {
     /// The best card of `items`. It may start from the card `near`, which shares most of them.
     fn fit(&self, items: Vec<Item>, near: &Card) -> Card;
-
-    /// The best card of `items`, from trying every choice of points.
-    fn fit_exactly(&self, items: Vec<Item>) -> Card;
 
     /// A last, dearer look at the points of a card that has won.
     fn polish(&self, card: Card) -> Card {
@@ -96,7 +94,8 @@ impl<'a, S: Scoring> Beam<'a, S> {
 }
 
 /// The cards that use every required column, and in which the last item earns its place.
-pub(super) fn worthwhile(pool: &Pool, mut cards: Vec<Card>, empty: f64) -> Vec<Card> {
+pub(super) fn worthwhile(pool: &Pool, scoring: &impl Scoring, mut cards: Vec<Card>) -> Vec<Card> {
+    let empty = scoring.fit(Vec::new(), &Card::default()).loss;
     let mut bar = if pool.is_complete(&[]) { empty } else { f64::INFINITY };
     let earns = |card: &Card| {
         let earns = pool.is_complete(&card.items) && card.loss < bar - 1e-6;

@@ -2,8 +2,9 @@
 
 use thumbrule_table::Monitor;
 
-use super::beam::Scoring;
-use super::item::{Card, Item, Pool};
+use super::item::{Card, Item};
+use super::points::Points;
+use super::pool::Pool;
 
 /// Roughly what it takes to count one row, and to fit one choice of points.
 const ROW_SECONDS: f64 = 2e-9;
@@ -25,7 +26,7 @@ pub(super) fn seconds(pool: &Pool, sizes: usize, most_points: u16) -> f64 {
 /// The best card of each size from 1; `None` if it was cancelled.
 pub(super) fn search(
     pool: &Pool,
-    scoring: &impl Scoring,
+    scoring: &Points,
     sizes: usize,
     monitor: &dyn Monitor,
 ) -> Option<Vec<Card>> {

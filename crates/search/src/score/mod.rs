@@ -6,6 +6,7 @@
 
 mod any;
 mod beam;
+mod costs;
 mod exhaustive;
 mod item;
 mod logistic;
@@ -13,19 +14,26 @@ mod offers;
 mod options;
 mod planes;
 mod points;
+mod pool;
 
 use thumbrule_rules::Rule;
 use thumbrule_table::Monitor;
 
 use crate::Search;
 use any::AnyOf;
-use beam::{Beam, Scoring, worthwhile};
-use item::{Card, Pool};
+use beam::{Beam, worthwhile};
+use item::Card;
 pub use options::{Form, MAX_ITEMS, MAX_POINTS, ScoreOptions};
 use points::Points;
+use pool::Pool;
 
 /// How many cards grow side by side.
 const BEAM_WIDTH: usize = 3;
+/// Above this floor on sensitivity, what matters is the order of the lowest risks, which the plain
+/// likelihood hardly sees.
+const RULES_OUT: f64 = 0.75;
+/// Cards are then also fitted with the events weighing these many times all other rows.
+const TILTS: [f64; 2] = [1.0, 4.0];
 
 /// Items with their points, before any threshold.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,8 +51,8 @@ pub struct Scorecard {
 /// What [`Search::scores`] found.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scorecards {
-    /// The most likely card of each size at which one more item still helps. An any-of list has
-    /// no threshold to move, so it has several cards of each size, from strict to lenient.
+    /// The most likely card of each size at which one more item still helps. There are several of
+    /// each size for any-of lists, from strict to lenient, and under a high floor on sensitivity.
     pub cards: Vec<Scorecard>,
     /// Whether trying every card gives exactly these.
     pub proven: bool,
@@ -62,51 +70,45 @@ impl Search {
         if self.conditions() == 0 {
             return Scorecards { cards: Vec::new(), proven: true };
         }
-        let (pool, most) = (Pool::new(&self.space, options), options.most_points());
-        let lists = Vec::from_iter(AnyOf::range(&pool).filter(|_| options.form == Form::Any));
-        let seconds = exhaustive::seconds(&pool, options.items, most) * lists.len().max(1) as f64;
-        let proven = seconds <= proof_seconds;
-        let mut run = Run { pool: &pool, sizes: options.items, proven, monitor, last: Vec::new() };
-        let mut cards = match options.form {
-            Form::Any => lists.iter().flat_map(|list| run.cards(list, 1)).collect(),
-            _ => run.cards(&Points { pool: &pool, most }, BEAM_WIDTH),
-        };
-        cards.sort_by(|a, b| (a.items.len(), &a.items).cmp(&(b.items.len(), &b.items)));
-        cards.dedup_by(|a, b| a.items == b.items);
+        let rules_out = self.objective.floors.min_sensitivity > Some(RULES_OUT);
+        let (pool, most) = (Pool::new(&self.space, options, rules_out), options.most_points());
+        let (plain, sizes) = (Points { pool: &pool, most }, options.items);
+        let tilts = TILTS.into_iter().filter(|_| rules_out);
+        let tilted = Vec::from_iter(tilts.filter_map(|ratio| pool.tilted(ratio)));
+        let is_provable = options.form != Form::Any
+            && tilted.is_empty()
+            && exhaustive::seconds(&pool, sizes, most) <= proof_seconds;
+        let all = is_provable.then(|| exhaustive::search(&pool, &plain, sizes, monitor)).flatten();
+        let (proven, mut cards) = (all.is_some(), Vec::new());
         if options.form == Form::Any {
-            // A list's risks are by the number of its items that hold, as a checklist's are.
-            for card in &mut cards {
-                let counted = Points { pool: &pool, most }.fit_exactly(card.items.clone());
-                (card.intercept, card.slope) = (counted.intercept, counted.slope);
+            let mut last = Vec::new();
+            for list in AnyOf::range(&pool) {
+                last = Beam::new(&list, 1, monitor).search(sizes, &last);
+                cards.extend(worthwhile(&pool, &list, last.clone()));
+            }
+        } else {
+            let all =
+                all.unwrap_or_else(|| Beam::new(&plain, BEAM_WIDTH, monitor).search(sizes, &[]));
+            cards = worthwhile(&pool, &plain, all);
+            for pool in &tilted {
+                let own = Points { pool, most };
+                cards.extend(worthwhile(
+                    pool,
+                    &own,
+                    Beam::new(&own, 1, monitor).search(sizes, &[]),
+                ));
             }
         }
+        // However a card was found, its risks are those of the rows as they are.
+        let mut cards = Vec::from_iter(cards.into_iter().map(|card| plain.calibrated(card)));
+        cards.sort_by(|a, b| a.items.len().cmp(&b.items.len()).then(a.rank(b)));
+        cards.dedup_by(|a, b| (&a.items, &a.points) == (&b.items, &b.points));
         let spelt = |Card { items, points, intercept, slope, loss }| {
             let item = |(points, item): (u16, item::Item)| (points.into(), item.rule(&self.space));
             let mut items: Vec<(u32, Rule)> = points.into_iter().zip(items).map(item).collect();
             items.sort_by_key(|&(points, _)| std::cmp::Reverse(points));
             Scorecard { items, intercept, slope, loss }
         };
-        Scorecards { cards: cards.into_iter().map(spelt).collect(), proven: run.proven }
-    }
-}
-
-/// The searches of one fit.
-struct Run<'a> {
-    pool: &'a Pool<'a>,
-    sizes: usize,
-    proven: bool,
-    monitor: &'a dyn Monitor,
-    /// The cards of the search before, which the next may start from.
-    last: Vec<Card>,
-}
-
-impl Run<'_> {
-    fn cards(&mut self, scoring: &impl Scoring, width: usize) -> Vec<Card> {
-        let Self { pool, sizes, monitor, .. } = *self;
-        let all = self.proven.then(|| exhaustive::search(pool, scoring, sizes, monitor)).flatten();
-        self.proven = all.is_some();
-        self.last =
-            all.unwrap_or_else(|| Beam::new(scoring, width, monitor).search(sizes, &self.last));
-        worthwhile(pool, self.last.clone(), scoring.fit_exactly(Vec::new()).loss)
+        Scorecards { cards: cards.into_iter().map(spelt).collect(), proven }
     }
 }

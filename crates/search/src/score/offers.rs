@@ -2,8 +2,9 @@
 
 use fearless_simd::dispatch;
 
-use super::item::{Card, Item, Pool};
+use super::item::{Card, Item};
 use super::planes::Planes;
+use super::pool::Pool;
 
 /// How many single conditions and pairs are offered, and how many singles a pair may start from.
 const SINGLES: usize = 4;
@@ -28,8 +29,10 @@ impl<'a> Pull<'a> {
         let (training, totals) = (pool.training(), pool.totals(&card.items, &card.points));
         let (events, rows) = (training.events, training.len());
         let most = usize::from(card.points.iter().sum::<u16>());
-        let strengths: Vec<[f32; 2]> =
-            (0..=most).map(|total| strength(total).map(|of| (of * pool.worth) as f32)).collect();
+        let strengths: Vec<[f32; 2]> = (0..=most)
+            .map(strength)
+            .map(|of| [0, 1].map(|at| (of[at] * pool.worth[at]) as f32))
+            .collect();
         let mut values = Vec::with_capacity(rows);
         values.extend(totals[..events].iter().map(|&total| strengths[usize::from(total)][0]));
         values.extend(totals[events..].iter().map(|&total| strengths[usize::from(total)][1]));

@@ -1,9 +1,10 @@
 //! Scores whose risk rises with the sum of their points. A checklist is one with single points.
 
 use super::beam::Scoring;
-use super::item::{Card, Item, Pool};
+use super::item::{Card, Item};
 use super::logistic::{Bowl, Cells, Line};
 use super::offers::{Pull, Sums};
+use super::pool::Pool;
 
 pub(super) struct Points<'a> {
     pub pool: &'a Pool<'a>,
@@ -11,6 +12,22 @@ pub(super) struct Points<'a> {
 }
 
 impl Points<'_> {
+    /// The same items and points, with the line and the loss that these rows give them.
+    pub fn calibrated(&self, card: Card) -> Card {
+        let cells = self.cells(&card.items);
+        self.card(card.items, card.points, &cells)
+    }
+
+    /// The best card of `items`, from trying every choice of points.
+    pub fn fit_exactly(&self, items: Vec<Item>) -> Card {
+        let (cells, most) = (self.cells(&items), usize::from(self.most));
+        let card = |choice: usize| {
+            let points = (0..items.len() as u32).map(|item| choice / most.pow(item) % most + 1);
+            self.card(items.clone(), points.map(|points| points as u16).collect(), &cells)
+        };
+        (0..most.pow(items.len() as u32)).map(card).min_by(Card::rank).unwrap_or_default()
+    }
+
     fn cells(&self, items: &[Item]) -> Cells {
         self.pool.histogram(items, &Vec::from_iter((0..items.len()).map(|item| 1 << item)))
     }
@@ -35,15 +52,6 @@ impl Scoring for Points<'_> {
         };
         let start: Vec<f64> = items.iter().map(known).chain([near.intercept]).collect();
         self.card(items, Bowl::new(&cells, &start, self.pool.ridge).points(self.most), &cells)
-    }
-
-    fn fit_exactly(&self, items: Vec<Item>) -> Card {
-        let (cells, most) = (self.cells(&items), usize::from(self.most));
-        let card = |choice: usize| {
-            let points = (0..items.len() as u32).map(|item| choice / most.pow(item) % most + 1);
-            self.card(items.clone(), points.map(|points| points as u16).collect(), &cells)
-        };
-        (0..most.pow(items.len() as u32)).map(card).min_by(Card::rank).unwrap_or_default()
     }
 
     fn polish(&self, mut card: Card) -> Card {

@@ -16,6 +16,7 @@ impl RulesModel {
         let output = match options.value {
             Exported::Prediction => Output::Label,
             Exported::Rate => self.rates(),
+            Exported::Points => points(self.sum_of_points())?,
             Exported::DependsOnBlank => Output::DependsOnBlank,
         };
         let program = self.inputs.program(steps, &self.default);
@@ -52,6 +53,16 @@ impl RulesModel {
     }
 }
 
+/// The total of `rule`, which must add up whole points.
+fn points(rule: Option<&Predicate>) -> Result<Output> {
+    match rule.map(Predicate::rule) {
+        Some(Rule::Points { items, .. }) if items.iter().all(|of| of.points.fract() == 0.0) => {
+            Ok(Output::Sum(items.clone()))
+        }
+        _ => Err(Error::Options("only a sum of whole points has points to export".into())),
+    }
+}
+
 /// A rule that was never set against a table, as code that gives `yes` or `no`. A column holds
 /// numbers if the rule compares it with one or computes with it, and labels keep their case.
 pub fn export_rule(
@@ -77,6 +88,7 @@ pub fn export_rule(
     let output = match options.value {
         Exported::Prediction => Output::Label,
         Exported::DependsOnBlank => Output::DependsOnBlank,
+        Exported::Points => points(Some(rule))?,
         Exported::Rate => {
             return Err(Error::Options("a rule has no rates until it is evaluated".into()));
         }

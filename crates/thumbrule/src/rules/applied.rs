@@ -153,6 +153,10 @@ impl Candidate for Applied {
         self.is_preferred
     }
 
+    fn is_coarse(&self) -> bool {
+        self.totals.is_some()
+    }
+
     fn risk(&self, row: u32) -> Option<f64> {
         self.totals.as_ref().filter(|totals| totals.is_graded)?.risk(row)
     }

@@ -182,3 +182,23 @@ fn the_black_box_sees_what_no_short_rule_can_and_nothing_in_noise() {
     let noise = run(&clinic(1500, 0.5, 11), 1).outcomes[0].reference.clone().unwrap();
     assert_near(noise.black_box_auc.unwrap().score, 0.5, 0.04);
 }
+
+#[test]
+fn a_rule_out_score_keeps_its_floor_with_findings_that_are_present() {
+    let (table, fresh) = (planted(3000, 0.9, 12), planted(20_000, 0.9, 13));
+    for form in [Form::Points, Form::Any] {
+        let result = score(&table, |options| {
+            options.score = Some(ScoreOptions { form, ..Default::default() });
+            options.search.floors.min_sensitivity = Some(0.9);
+            options.search.metric = Metric::Specificity;
+        });
+        assert!(figures(&result).1.items.iter().all(|item| !item.text.contains("= 0")));
+        let options = EvaluateOptions::default();
+        let fresh = evaluate(&fresh, Subject::Model(&result.model), &options).unwrap();
+        let counts = fresh.outcomes[0].performance.counts;
+        assert!(
+            counts.sensitivity() >= Some(0.9) && counts.specificity() > Some(0.4),
+            "{counts:?}"
+        );
+    }
+}

@@ -100,12 +100,20 @@ pub fn rule_validation(result: &RulesResult, steps: &str) -> Vec<String> {
     let options = ValidationOptions { folds: result.folds, ..result.options.validation };
     let mut text = validation(&options, &result.options.data, &result.data, steps);
     if result.folds > 0 {
-        text.push(
+        let choice = match result.options.score {
+            None => {
+                "the smallest size whose held-out score is within half a paired standard error of \
+                 the best"
+            }
+            Some(_) => {
+                "the size with the least held-out log loss; under floors, and for any-of lists, \
+                 the best training score less what that size lost in the folds"
+            }
+        };
+        text.push(format!(
             "Since folds share training rows, a rule’s cross-validated variance was multiplied \
-             by up to 2, the more its answers changed between fits. We recommend the smallest size \
-             whose held-out score is within half a paired standard error of the best."
-                .into(),
-        );
+             by up to 2, the more its answers changed between fits. We recommend {choice}."
+        ));
         text.extend((result.data.test_rows == 0).then(|| {
             "The headline figures pool the folds, each at the size that the other folds chose; \
              they estimate the whole procedure, since a fold’s rule can differ from the final one."

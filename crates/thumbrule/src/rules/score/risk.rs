@@ -37,14 +37,14 @@ pub(super) fn fitted(levels: &[Level], intercept: f64, slope: f64) -> Vec<f64> {
     rates.zip(levels).map(|(rate, level)| rate + LEAST_SAY * (line(level) - rate)).collect()
 }
 
-/// The `risks`, made only as bold as the calibration `slope` of unseen rows bears out, and shifted
+/// The `risks`, made as bold as the calibration `slope` of unseen rows bears out, and shifted
 /// so that they still forecast the events of `levels`.
 pub(super) fn tempered(risks: &[f64], levels: &[Level], slope: f64) -> Vec<f64> {
     /// Even on noise the risks keep the order of the points.
     const LEAST_SLOPE: f64 = 0.05;
-    let at = |shift: f64| {
-        risks.iter().map(move |&own| risk(shift + slope.clamp(LEAST_SLOPE, 1.0) * odds(own)))
-    };
+    // Too much boldness does more harm than too little, so a steep slope is only half believed.
+    let slope = slope.min(slope.midpoint(1.0)).clamp(LEAST_SLOPE, 1.5);
+    let at = |shift: f64| risks.iter().map(move |&own| risk(shift + slope * odds(own)));
     let (mut low, mut high) = (-30.0, 30.0);
     for _ in 0..50 {
         let middle = f64::midpoint(low, high);

@@ -114,11 +114,20 @@ impl<'a> Pool<'a> {
             Item::Both(a, b) | Item::Either(a, b) => implies(a, b) || implies(b, a),
             Item::One(_) => false,
         };
+        // A pair can spell another item of its column anew, and so get round the limit on points.
+        let repeats = |&other: &Item| {
+            let is_shared = |a: u32| other.conditions().any(|b| self.column(a) == self.column(b));
+            !matches!((item, other), (Item::One(_), Item::One(_)))
+                && item.conditions().any(is_shared)
+                && [0, self.training().len()]
+                    .contains(&self.training().distance(&self.rows_of(item), &self.rows_of(other)))
+        };
         own.0 != own.1
             && !is_padded()
             && columns.len() <= self.options.max_conditions
             && self.space.constraints.affords(&columns)
             && items.iter().all(|&other| splits(other) != own)
+            && !items.iter().any(repeats)
             && (!self.space.omits_rows() || self.covers_enough(all))
     }
 

@@ -83,7 +83,7 @@ impl<'a> Feature<'a> {
         codes.sort_by(|a, b| weight(b).total_cmp(&weight(a)).then(name(a).cmp(name(b))));
         let count = if codes.len() == 2 { 1 } else { OWN_LEVELS };
         let own = codes.iter().take(count).map(|&code| Self::Level(labels, code));
-        own.chain((codes.len() > OWN_LEVELS).then(|| Self::Rate(labels, sums))).collect()
+        own.chain((codes.len() > OWN_LEVELS).then_some(Self::Rate(labels, sums))).collect()
     }
 
     /// A training row, which has one of the `parts`, gets its level's rate in the other parts.

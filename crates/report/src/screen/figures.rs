@@ -149,7 +149,7 @@ fn strata<P>(header: &[&str], levels: &[Stratum<P>], cells: impl Fn(&P) -> Vec<S
     };
     match levels.len() {
         0 => String::new(),
-        ..=SHOWN => grid(header, shown.iter().map(line)),
+        1..=SHOWN => grid(header, shown.iter().map(line)),
         all => {
             format!("{}  and {} smaller ones\n", grid(header, shown.iter().map(line)), all - SHOWN)
         }

@@ -34,8 +34,8 @@ impl Bowl {
         let [mut odds, mut residuals, mut weights] = [(); 3].map(|()| vec![0.0; events.len()]);
         for _ in 0..MOST_ROUNDS {
             odds[0] = best[items].exp();
-            for item in 0..items {
-                let (factor, (without, with)) = (best[item].exp(), odds.split_at_mut(1 << item));
+            for (item, weight) in best[..items].iter().enumerate() {
+                let (factor, (without, with)) = (weight.exp(), odds.split_at_mut(1 << item));
                 with.iter_mut().zip(without).for_each(|(with, without)| *with = *without * factor);
             }
             let outputs = residuals.iter_mut().zip(&mut weights);

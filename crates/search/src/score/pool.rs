@@ -110,8 +110,19 @@ impl<'a> Pool<'a> {
             let [a, b] = [a, b].map(|half| self.space.rows_of(self.side(half)));
             a.zip(b).all(|(a, b)| a & !b == 0)
         };
+        // Nor may it be another way to write one condition, as `x = 0 or x = 1` is.
+        let is_single = |column: u32| {
+            let (all, rows) = (&self.space.conditions, self.rows_of(item));
+            let own = all[all.partition_point(|of| of.column < column)..].iter();
+            let mut own = own.take_while(|of| of.column == column);
+            own.any(|of| self.space.rows_of(of.side).eq(rows.iter().copied()))
+        };
         let is_padded = || match item {
-            Item::Both(a, b) | Item::Either(a, b) => implies(a, b) || implies(b, a),
+            Item::Both(a, b) | Item::Either(a, b) => {
+                implies(a, b)
+                    || implies(b, a)
+                    || self.column(a) == self.column(b) && is_single(self.column(a))
+            }
             Item::One(_) => false,
         };
         // A pair can spell another item of its column anew, and so get round the limit on points.

@@ -27,11 +27,12 @@ const NEGATIONS: [&str; 6] = ["not", "non", "no", "un", "without", "free"];
 /// The event of two labels, where it is the yes of a pair, or the other starts with 0 beside its 1,
 /// means well or negates it.
 pub(super) fn evident_event(labels: &[String]) -> Option<usize> {
+    type Sign<'a> = &'a dyn Fn(&str, &str) -> bool;
     let plain = |label: &str| label.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let code = |label: &str| {
         label.trim().split(|c: char| !c.is_ascii_digit() && c != '.').next().map(str::to_owned)
     };
-    let signs: [&dyn Fn(&str, &str) -> bool; 3] = [
+    let signs: [Sign; 3] = [
         &|event, other| code(event).as_deref() == Some("1") && code(other).as_deref() == Some("0"),
         &|event, other| {
             WELL.contains(&plain(other).as_str()) && !WELL.contains(&plain(event).as_str())

@@ -17,6 +17,7 @@ const FORMAT: u32 = 2;
 /// Anything that can be saved and then predict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[allow(clippy::large_enum_variant, reason = "a program holds a few models, and matches on them")]
 pub enum Model {
     /// One rule, or an ordered list of them.
     Rules(RulesModel),

@@ -61,7 +61,7 @@ impl Lesson<'_> {
             let best = cards.iter().filter_map(|card| asked.threshold(&card.levels));
             Ok(best.filter_map(|(_, counts)| counts.sensitivity()).reduce(f64::max))
         })?;
-        let everyone = asked.counts(&*self.cohort, self.rows, |_| Some(true));
+        let everyone = asked.counts(&self.cohort, self.rows, |_| Some(true));
         let scope = Scope { rule_counts: vec![0.0; options.items], ..self.scope(&search) };
         let fit = |(margin, &floors): (usize, &Floors)| {
             // The folds choose a margin by the rule-out floor alone, so the other always has one.

@@ -194,8 +194,9 @@ def test_the_card_has_unseen_risks_and_prints_on_one_page(paper, report, visit):
 def test_the_calculator_finds_the_band_of_a_score(report, visit):
     path, result = report(*KINDS["tiers"])
     page, outcome = visit(path), result["outcomes"][0]
-    for field in page.locator("#calculator input").all():
-        field.fill("1e9")
+    inputs = json.loads(page.get_attribute("#calculator", "data-program"))["inputs"]
+    for field, known in zip(page.locator("#calculator input").all(), inputs, strict=True):
+        field.fill(str(known["range"][1]))
     top = outcome["bands"][-1]
     assert page.locator("#card .now").get_attribute("data-from") == str(top["from"])
     assert "the risk of diagnosis = malignant" in page.locator("output").inner_text()

@@ -79,7 +79,7 @@ fn floors_that_no_rule_meets_are_named() {
     let floors = Floors { min_specificity: Some(0.99), ..sensitive() };
     let impossible = fit(&study(100, 100, 0.5, 1), under(floors));
     assert_eq!(impossible.outcomes[0].recommended, None);
-    assert_says(&said(&impossible.notes), "no rule meets the floors");
+    assert_says(&said(&impossible.notes), "meets the floors and beats a constant answer");
 }
 
 #[test]

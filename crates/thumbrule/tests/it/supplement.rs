@@ -4,9 +4,8 @@ use thumbrule::{Column, RulesOptions, Silent, Table, find_rules};
 
 #[test]
 fn a_search_without_a_column_is_that_of_a_table_without_it() {
-    let numbers = |step: u32| Vec::from_iter((0..200).map(|row| f64::from(row * step % 11)));
-    let (a, b, c) =
-        (numbers(1), Vec::from_iter((0..200).map(|row| f64::from(row % 7))), numbers(4));
+    let [a, b, c] =
+        [11, 7, 3].map(|period| Vec::from_iter((0..200).map(|row| f64::from(row % period))));
     let y = a.iter().zip(&b).map(|(a, b)| Some(if *a > 6.0 && *b > 1.0 { "yes" } else { "no" }));
     let y = Column::category("y", y);
     let columns = [("a", a), ("b", b), ("c", c)].map(|(name, values)| Column::number(name, values));

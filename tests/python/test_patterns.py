@@ -23,7 +23,7 @@ def test_results_are_those_of_the_commands(saved, thumbrule_output, tmp_path):
     results = {
         "patterns": PatternClassifier().fit(*saved).result_,
         "select": PatternSelector(folds=5, resamples=20).fit(*saved).result_,
-        "discover": thumbrule.discover(*saved),
+        "discover": thumbrule.discover(*saved, full_report=True),
     }
     for command, result in results.items():
         printed = thumbrule_output(command, "Table", "--target", "y", "--json", "--report", "a")

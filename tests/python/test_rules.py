@@ -54,7 +54,7 @@ def test_the_screen_and_model_file_are_those_of_the_command(noisy, thumbrule_out
     screen = thumbrule_output(
         "rules", "Table", "--target", "outcome", "--save", "theirs.json", "--report", "theirs.html"
     )
-    model = RuleClassifier().fit(X, y)
+    model = RuleClassifier(full_report=True).fit(X, y)
     model.save(tmp_path / "ours.json")
     assert repr(model.result_).startswith(screen.rstrip())
     assert (tmp_path / "ours.json").read_bytes() == (tmp_path / "theirs.json").read_bytes()

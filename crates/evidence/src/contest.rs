@@ -94,7 +94,7 @@ impl<'a, C: Candidate> Contest<'a, C> {
     pub fn splits_at(&self, place: Place) -> Vec<SplitScore> {
         let split = |lineup: &Lineup<C>| SplitScore {
             training: self.asked.metric.score(&lineup.entry(Some(place)).training),
-            held_out: self.asked.metric.score(&lineup.held_out[place.margin][place.step]),
+            held_out: self.asked.metric.score(&lineup.held_out_at(place)),
         };
         self.in_folds.iter().map(split).collect()
     }

@@ -67,7 +67,7 @@ pub(crate) struct Lineup<'a, C> {
     constant: Counts,
     pub chosen: Option<Place>,
     /// In a fold, for each margin and step, the counts on its held-out rows.
-    pub held_out: Vec<Vec<Counts>>,
+    held_out: Vec<Vec<Counts>>,
     /// In a fold, for each step, the log loss of its held-out rows, if all have risks. It tells
     /// the steps apart with far less noise than counts do, but knows nothing of floors.
     losses: Option<Vec<f64>>,
@@ -119,9 +119,14 @@ impl<'a, C: Candidate> Lineup<'a, C> {
     /// A gap is filled by the next simpler candidate.
     pub fn entry(&self, place: Option<Place>) -> Entry<'a, C> {
         let simpler =
-            |at: Place| self.offer[at.margin].get(..=at.step)?.iter().flatten().next_back();
+            |at: Place| self.offer[at.margin].iter().take(at.step + 1).flatten().next_back();
         let candidate = place.and_then(simpler);
         Entry { candidate, training: candidate.map_or(self.constant, C::training) }
+    }
+
+    /// In a fold, the held-out counts of an entry. Another fit's list may be the longer.
+    pub fn held_out_at(&self, at: Place) -> Counts {
+        self.held_out[at.margin].iter().take(at.step + 1).next_back().copied().unwrap_or_default()
     }
 
     fn places(&self) -> impl Iterator<Item = Place> {
@@ -140,7 +145,7 @@ impl<'a, C: Candidate> Lineup<'a, C> {
         };
         [
             alike().map(|(fold, at)| fold.entry(Some(at)).training).sum(),
-            alike().map(|(fold, at)| fold.held_out[at.margin][step]).sum(),
+            alike().map(|(fold, at)| fold.held_out_at(at)).sum(),
         ]
     }
 
@@ -183,9 +188,8 @@ impl<'a, C: Candidate> Lineup<'a, C> {
     ) -> Option<Place> {
         let contenders = self.contenders(cohort, asked, folds);
         let order = Vec::from_iter(0..contenders.len());
-        let counts = |fold: &&Self| {
-            Vec::from_iter(contenders.iter().map(|at| fold.held_out[at.margin][at.step]))
-        };
+        let counts =
+            |fold: &&Self| Vec::from_iter(contenders.iter().map(|&at| fold.held_out_at(at)));
         let held_out = Vec::from_iter(folds.iter().map(counts));
         let held_out = Vec::from_iter(held_out.iter().map(Vec::as_slice));
         let entry = |at: usize| self.entry(Some(contenders[at]));
@@ -211,7 +215,8 @@ impl<'a, C: Candidate> Lineup<'a, C> {
                 /// The nats that each step must gain.
                 const STEP_COST: f64 = 0.5;
                 let step = contenders[at].step;
-                let loss: f64 = losses.iter().flatten().map(|fold| fold[step]).sum();
+                let loss: f64 =
+                    losses.iter().flatten().filter_map(|fold| fold.get(step).or(fold.last())).sum();
                 -loss / repeats as f64 - STEP_COST * step as f64
             }),
             // What another fit scored at this place says little, but what it lost there does.

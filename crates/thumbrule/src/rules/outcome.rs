@@ -188,10 +188,10 @@ impl<'a> ClassFits<'a> {
 
     fn plain(&self, recommended: &RuleSummary) -> Option<PlainRule> {
         let Self { fit, cohort, asked, folds, .. } = *self;
-        // A fold that derived nothing was plain already.
+        // A fold that derived nothing was plain already, but for its vote of comparisons.
         let offer = |fit: &'a Fit| match &fit.plain {
             None if !fit.automatic.is_empty() => None,
-            plain => Some(vec![plain.as_deref().unwrap_or(&fit.best)]),
+            plain => Some(vec![plain.as_deref().unwrap_or(&fit.best[..fit.found.sizes.len()])]),
         };
         let in_folds: Vec<_> =
             self.fold_fits.iter().map(|fit| offer(fit)).collect::<Option<_>>()?;

@@ -92,7 +92,7 @@ impl Found {
             let name = |rank: &Candidate| (rank.conditions, rank.formula);
             let by_name: HashMap<_, _> = rules().map(|rule| (name(&rule.rank), rule)).collect();
             let ranking = Ranking::new(objective, options.top, rules().map(|rule| rule.rank));
-            let best = ranking.best_first().iter().map(|rank| by_name[&name(rank)].clone());
+            let best = ranking.best_first().into_iter().map(|rank| by_name[&name(&rank)].clone());
             let proven = lists().filter(|list| list.proven).count() == parts.len().max(1);
             SizeRules { size, proven, rules: best.collect() }
         };

@@ -12,14 +12,15 @@ mod judge;
 mod learn;
 mod objective;
 mod options;
+mod parts;
+mod proof;
 mod quick;
 mod score;
 mod space;
 mod survivors;
 mod workload;
 
-use std::cell::LazyCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use thumbrule_rules::{Condition, Counts, Derived, Floors, Metric};
 use thumbrule_table::{Monitor, Silent};
@@ -32,12 +33,13 @@ pub use options::{
     Deriving, Direction, MAX_CONDITIONS, MAX_CUTS, MAX_TOP, Missing, Plan, Problem, SearchOptions,
     Shard,
 };
+pub use proof::Route;
 pub use score::{Form, MAX_ITEMS, MAX_POINTS, ScoreOptions, Scorecard, Scorecards};
 
-use bound::Layout;
-use exact::Exact;
 use judge::{Candidate, Judge, Ranking, Shapes};
 use objective::Objective;
+use parts::Lists;
+use proof::{Proof, Prover};
 use quick::{BEAM, Quick};
 use space::Space;
 use workload::Workload;
@@ -48,6 +50,8 @@ pub struct Search {
     space: Arc<Space>,
     objective: Objective,
     workload: Workload,
+    lists: Arc<OnceLock<Lists>>,
+    route: Option<Route>,
     sizes: usize,
     top: usize,
 }
@@ -78,6 +82,8 @@ impl Search {
             objective: Objective::new(options.metric, options.floors),
             workload: Workload::new(&space, options.metric),
             space: Arc::new(space),
+            lists: Arc::default(),
+            route: None,
             sizes: options.max_conditions,
             top: options.top,
         })
@@ -108,6 +114,12 @@ impl Search {
         self
     }
 
+    /// Proves by `route`, and not by the one that is estimated to be faster.
+    #[must_use]
+    pub fn taking(self, route: Route) -> Self {
+        Self { route: Some(route), ..self }
+    }
+
     /// The number of conditions.
     pub fn conditions(&self) -> usize {
         self.space.conditions.len()
@@ -133,13 +145,10 @@ impl Search {
 
     /// Roughly the time that one core needs to prove the size of `list`, which the quick search
     /// found. It comes from the work, and never from the clock.
-    pub fn exact_seconds(&self, list: &SizeRules) -> f64 {
+    /// Any time over `limit` is rougher still.
+    pub fn exact_seconds(&self, list: &SizeRules, limit: f64) -> f64 {
         let judge = self.judge(list.size, self.top, &self.resume(list).best);
-        self.workload.exact_seconds(list.size) + survivors::seconds(&judge, &self.all_splits())
-    }
-
-    fn all_splits(&self) -> Vec<u32> {
-        (0..self.splits() as u32).collect()
+        Prover::new(self).estimate(&judge, limit).seconds
     }
 
     /// The column and the counts of every single condition, whether or not it meets the floors.
@@ -155,23 +164,24 @@ impl Search {
     ///
     /// `warm` is what [`Plan::QUICK`] found for this same search; it saves finding that again.
     pub fn run(&self, plan: Plan, warm: Option<&Found>, monitor: &dyn Monitor) -> Found {
-        let layout = LazyCell::new(|| Layout::new(&self.space, self.all_splits()));
+        let prover = Prover::new(self);
         let mut leaders =
             match warm.filter(|warm| warm.sizes.len() == self.sizes && warm.sizes[0].proven) {
                 Some(warm) => warm.sizes.iter().map(|list| self.resume(list)).collect(),
-                None => self.warm_up(plan, &|| &layout, monitor),
+                None => self.warm_up(plan, &prover, monitor),
             };
         let unproven = (1..).zip(&mut leaders).take(plan.exact_up_to).filter(|(_, s)| !s.proven);
-        let proofs: Vec<(Judge<'_>, &mut Leaders)> = unproven
+        let (judges, open): (Vec<Judge<'_>>, Vec<&mut Leaders>) = unproven
             .map(|(size, leaders)| (self.judge(size, self.top, &leaders.best), leaders))
-            .collect();
-        if !proofs.is_empty() && !monitor.cancelled() {
-            let work = |(judge, _): &(_, _)| Exact::new(&layout, judge, plan.shard).work();
-            monitor.begin("Proving", proofs.iter().map(work).sum());
-            for (judge, leaders) in proofs {
-                let exact = Exact::new(&layout, &judge, plan.shard);
-                leaders.proven = exact.run(monitor, |work| monitor.advance(work));
-                leaders.best = judge.ranking().best_first().to_vec();
+            .unzip();
+        if !judges.is_empty() && !monitor.cancelled() {
+            let shard = plan.shard.unwrap_or(Shard::WHOLE);
+            let proof = |judge| prover.proof(judge, prover.estimate(judge, f64::INFINITY), shard);
+            let proofs = Vec::from_iter(judges.iter().map(proof));
+            monitor.begin("Proving", proofs.iter().map(Proof::work).sum());
+            for ((proof, judge), leaders) in proofs.iter().zip(&judges).zip(open) {
+                leaders.proven = proof.run(monitor, |work| monitor.advance(work));
+                leaders.best = judge.ranking().best_first();
             }
         }
         let listed = |(size, Leaders { best, proven })| {
@@ -202,14 +212,10 @@ impl Search {
     }
 
     /// The quick search of every size, which proves the sizes where that is as cheap.
-    fn warm_up<'a>(
-        &self,
-        plan: Plan,
-        layout: &dyn Fn() -> &'a Layout,
-        monitor: &dyn Monitor,
-    ) -> Vec<Leaders> {
+    fn warm_up(&self, plan: Plan, prover: &Prover<'_>, monitor: &dyn Monitor) -> Vec<Leaders> {
         /// The share of a proof's time that is worth spending to raise its bar first.
         const WARM_SHARE: f64 = 0.05;
+        const BRIEF: f64 = 0.03;
         let quick = Quick::new(&self.space, monitor);
         let (mut lists, mut proven) = (Vec::<Vec<Candidate>>::new(), Vec::new());
         for size in 1..=self.sizes {
@@ -217,9 +223,13 @@ impl Search {
                 (self.workload.exact_seconds(size), self.workload.quick_seconds());
             let cheap = proof <= allowed;
             let warms_a_proof = cheap || plan.exact_up_to >= self.sizes;
-            let is_last_use = warms_a_proof && size == self.sizes;
-            let judge =
-                self.judge(size, if is_last_use { self.top } else { self.top.max(BEAM) }, &[]);
+            // Smaller rules seed the next size, and few will do where the bar is soon found anyway.
+            let seeds = match self.workload.exact_seconds(self.sizes) {
+                _ if warms_a_proof && size == self.sizes => 1,
+                largest if largest <= BRIEF => BEAM / 8,
+                _ => BEAM,
+            };
+            let judge = self.judge(size, self.top.max(seeds), &[]);
             proven.push(if self.splits() == 0 || size < judge.required {
                 true
             } else if size == 1 {
@@ -227,12 +237,14 @@ impl Search {
             } else {
                 let seconds = if warms_a_proof { allowed.min(proof * WARM_SHARE) } else { allowed };
                 quick.search(&judge, &lists, self.workload.effort(size, seconds));
-                cheap
-                    && survivors::seconds(&judge, &self.all_splits()) <= 4.0 * allowed
+                // The bar decides the rest of the time, and a size that looked cheap may overrun.
+                let limit = if cheap { 4.0 * allowed } else { allowed };
+                let estimate = prover.estimate(&judge, limit);
+                estimate.seconds <= limit
                     && !monitor.cancelled()
-                    && Exact::new(layout(), &judge, None).run(monitor, |_| ())
+                    && prover.proof(&judge, estimate, Shard::WHOLE).run(monitor, |_| ())
             });
-            lists.push(judge.ranking().best_first().to_vec());
+            lists.push(judge.ranking().best_first());
         }
         lists.into_iter().zip(proven).map(|(best, proven)| Leaders { best, proven }).collect()
     }

@@ -117,6 +117,10 @@ pub struct Shard {
     pub count: usize,
 }
 
+impl Shard {
+    pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
+}
+
 /// How much of the search to prove.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {

@@ -7,13 +7,7 @@ use crate::bound::LANES;
 use crate::quick::{Effort, SPARSE};
 use crate::space::Space;
 
-const CYCLES_PER_SECOND: f64 = 3.5e9;
-/// To bound one triple of splits against a block.
-pub(crate) const BOUND_CYCLES: f64 = 11.0;
-/// To add one row to a histogram.
-pub(crate) const ROW_CYCLES: f64 = 3.0;
-/// To move the tour by one split, apart from its rows.
-const STEP_CYCLES: f64 = 150.0;
+pub(crate) const CYCLES_PER_SECOND: f64 = 3.5e9;
 /// About where gains stop fitting 16 bits.
 const NARROW_ROWS: u64 = 12_000;
 
@@ -23,27 +17,26 @@ pub(crate) struct Workload {
     rows: f64,
     splits: f64,
     axes: f64,
-    /// The rows that one walk of the tour moves.
-    moved: f64,
+    /// The rows that a histogram counts: with weights, each several times.
+    counted: f64,
     /// The rows that one probe adds up.
     probed: f64,
     /// Distinct patterns of omitted rows.
     scopes: f64,
     /// Against 16-bit lanes and one plane.
-    slowdown: f64,
+    pub slowdown: f64,
     required_share: f64,
 }
 
 impl Workload {
     pub fn new(space: &Space, metric: Metric) -> Self {
         let rows = space.training.len() as f64;
-        let (mut axes, mut moved, mut probed) = (0.0, 0.0, 0.0);
+        let (mut axes, mut probed) = (0.0, 0.0);
         let mut sizes = (0..).map(|split| space.smaller_side(split).1 as f64);
         for column in space.splits.chunk_by(|a, b| a.column == b.column) {
             let splits = column.len() as f64;
             axes += (splits / 9.0).clamp(0.25, 1.0).max(splits / 19.0);
             let smaller_sides: f64 = sizes.by_ref().take(column.len()).sum();
-            moved += smaller_sides.min(rows);
             probed += (rows * splits / (LANES - 1) as f64).min(smaller_sides * SPARSE as f64);
         }
         let width = if space.training.total.total() > NARROW_ROWS { 2.0 } else { 1.0 };
@@ -54,10 +47,10 @@ impl Workload {
             rows,
             splits,
             axes,
-            moved,
+            counted: if space.training.weights.is_some() { 3.0 * rows + 4000.0 } else { rows },
             probed,
             scopes: f64::from(space.splits.iter().map(|split| split.scope).max().unwrap_or(0)),
-            slowdown: width * if metric == Metric::Mcc { 3.0 } else { 1.0 },
+            slowdown: width * if metric == Metric::Mcc { 2.0 } else { 1.0 },
             required_share: match required.is_empty() {
                 true => 1.0,
                 false => (4.0 * (required_splits + LANES) as f64 / splits).min(1.0),
@@ -70,17 +63,20 @@ impl Workload {
     }
 
     pub fn exact_seconds(&self, size: usize) -> f64 {
-        if size == 1 {
-            return self.probe_seconds();
-        }
+        if size == 1 { self.probe_seconds() } else { self.bound_seconds(size) * self.slowdown }
+    }
+
+    /// For one plane in 16-bit lanes, with nothing skipped.
+    pub fn bound_seconds(&self, size: usize) -> f64 {
         let inner = size as i32 - 2;
-        let orders = (1..=size).product::<usize>() as f64;
-        let tiles = (self.axes + 2.0).powi(inner);
-        let bounds = self.splits * (self.splits + 10.0).powi(inner) * BOUND_CYCLES;
-        let rows = self.moved + self.rows * (size as f64 + 2.0 * self.scopes);
-        let walks = tiles * (rows * ROW_CYCLES + self.splits * STEP_CYCLES);
-        let cycles = self.blocks() * (bounds + walks) / orders;
-        cycles * self.slowdown * self.required_share / CYCLES_PER_SECOND
+        let orders = |count: usize| (1..=count).product::<usize>() as f64;
+        let axes = self.axes + 1.5;
+        let grids = axes.powi(inner) * self.splits * (self.blocks() + 1.0) / orders(size);
+        let pairs = (self.splits / self.axes.max(1.0)).powi(inner);
+        let tiles = axes.powi(inner) / orders(size - 2);
+        let sorting = sorting_cycles(self.counted, self.blocks() / (size - 1) as f64 + 0.5);
+        let cycles = grids * grid_cycles(self.counted, pairs) + tiles * sorting;
+        cycles * self.required_share / CYCLES_PER_SECOND
     }
 
     fn probe_seconds(&self) -> f64 {
@@ -97,11 +93,11 @@ impl Workload {
         Effort { probes: probes.clamp(4, 64), shortlist: shortlist.unwrap_or(0), seconds }
     }
 
-    /// A shortlist takes few splits from each column, so they share axes and rows less.
+    /// A shortlist takes few splits from each column, so they share axes less.
     fn shortlisted(&self, splits: usize) -> Self {
         let splits = splits as f64;
-        let (axes, moved) = (splits / 5.0, self.rows * splits / 5.0);
-        Self { splits, axes, moved, scopes: self.scopes.min(axes), required_share: 1.0, ..*self }
+        let axes = splits / 5.0;
+        Self { splits, axes, scopes: self.scopes.min(axes), required_share: 1.0, ..*self }
     }
 
     /// The time that the quick search aims at for one size. A size that can be proven in this
@@ -109,4 +105,14 @@ impl Workload {
     pub fn quick_seconds(&self) -> f64 {
         (200.0 * self.probe_seconds()).clamp(0.12, 0.6).max(32.0 * self.probe_seconds())
     }
+}
+
+/// To count one split and one block into a histogram, and bound its `pairs` of splits.
+pub(crate) fn grid_cycles(rows: f64, pairs: f64) -> f64 {
+    pairs * 15.0 + rows / 6.0 + 200.0
+}
+
+/// To sort the rows of a tile and pack them for some blocks.
+pub(crate) fn sorting_cycles(rows: f64, blocks: f64) -> f64 {
+    rows * (6.0 + 2.5 * blocks) + 10_000.0
 }

@@ -10,7 +10,7 @@ use thumbrule_rules::Predicate;
 use thumbrule_search::{
     Deriving, Found, InstructionSet, Plan, Problem, ScoreOptions, Search, SearchOptions,
 };
-use thumbrule_table::{Silent, Table};
+use thumbrule_table::{Column, Silent, Table, Values};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -19,6 +19,8 @@ struct Job {
     target: String,
     positive: String,
     drop: Vec<String>,
+    /// The column of weights.
+    weight: Option<String>,
     options: SearchOptions,
     quick: bool,
     /// Fit this score in place of the rules.
@@ -44,12 +46,18 @@ fn measure(job: &Job, table: &Table) -> Result<Value, Box<dyn Error>> {
     let labels = table.column(&job.target)?.labels();
     let events: Vec<bool> =
         (0..table.rows()).map(|row| labels.get(row) == Some(&job.positive)).collect();
-    let left_out = [&job.target].into_iter().chain(&job.drop);
+    let left_out = [&job.target].into_iter().chain(&job.drop).chain(&job.weight);
     let left_out = left_out.map(|name| table.position(name)).collect::<Result<Vec<_>, _>>()?;
     let columns: Vec<usize> =
         (0..table.columns().len()).filter(|c| !left_out.contains(c)).collect();
     let rows: Vec<u32> = (0..table.rows() as u32).collect();
-    let problem = Problem { table, columns: &columns, rows: &rows, events: &events, weights: None };
+    let weights =
+        match job.weight.as_ref().map(|name| table.column(name)).transpose()?.map(Column::values) {
+            Some(Values::Number(numbers)) => Some(numbers.gather(&rows)),
+            _ => None,
+        };
+    let weights = weights.as_deref();
+    let problem = Problem { table, columns: &columns, rows: &rows, events: &events, weights };
     let wanted =
         |set: &InstructionSet| job.instructions.as_ref().is_none_or(|name| name == set.name);
     let Some(set) = InstructionSet::available().into_iter().find(wanted) else {
@@ -75,7 +83,7 @@ fn measure(job: &Job, table: &Table) -> Result<Value, Box<dyn Error>> {
     Ok(json!({
         "seconds": seconds,
         "prepare_seconds": prepared,
-        "estimated_seconds": found.sizes.iter().map(|list| search.exact_seconds(list)).sum::<f64>(),
+        "estimated_seconds": found.sizes.iter().map(|list| search.exact_seconds(list, f64::INFINITY)).sum::<f64>(),
         "instructions": set.name,
         "splits": search.splits(),
         "scores": best().map(|best| best.map(|best| best.score)).collect::<Vec<_>>(),

@@ -7,15 +7,15 @@ use crate::bound::Lanes;
 use crate::space::{Names, Side, Space, ones};
 
 /// Two axes make a histogram that stays in the first-level cache.
-pub(crate) const MAX_BINS: usize = 16;
-pub(crate) const MAX_SPLITS: usize = 30;
-/// A slot of the sums that is always zero.
-pub(crate) const ZERO: u8 = 31;
+const MAX_BINS: usize = 16;
+const MAX_SPLITS: usize = 30;
+pub(crate) const SLOTS: usize = 32;
 
-/// `sums[to] = sums[from] ± bins[bin]`, where `from` is [`ZERO`] or the slot written just before.
+/// `sums[to] = sum ± bins[bin]`, where `sum` is the one written just before.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Addition {
-    pub from: u8,
+    /// Whether `sum` is zero instead.
+    pub restarts: bool,
     pub to: u8,
     pub bin: u8,
     pub subtract: bool,
@@ -24,12 +24,11 @@ pub(crate) struct Addition {
 }
 
 impl Addition {
-    /// The new sum, given the one written just before.
+    /// The new sum, given the one written just before and the addition's bin.
     #[inline(always)]
-    pub fn apply<L: Lanes>(&self, sum: L, bins: &[L]) -> L {
-        let bin = bins[self.bin as usize];
-        match (self.from, self.subtract) {
-            (ZERO, _) => bin,
+    pub fn apply<L: Lanes>(&self, sum: L, bin: L) -> L {
+        match (self.restarts, self.subtract) {
+            (true, _) => bin,
             (_, false) => sum + bin,
             (_, true) => sum - bin,
         }
@@ -38,16 +37,15 @@ impl Addition {
 
 #[derive(Debug)]
 pub(crate) struct Axis {
-    /// The splits' places in the tour.
+    /// The splits' places in the layout.
     pub positions: Range<usize>,
     pub names: Vec<Names>,
     pub scope: u32,
     pub bins: usize,
     pub bin_of_row: Vec<u8>,
-    pub fullest_bin: usize,
     /// Fills slot `n` with the sum for split `n`, and the slot after the last with all bins.
     pub program: Vec<Addition>,
-    program_ends: Vec<usize>,
+    last_slot_start: usize,
 }
 
 /// The rows of an axis being built, grouped by their answers to its splits.
@@ -91,35 +89,29 @@ impl Draft {
 
     fn finish(self, space: &Space, start: usize, scope: u32) -> Axis {
         let mut bin_of_row = vec![0; space.training.len()];
-        let mut sizes = vec![0; self.bins.len()];
         for (bin, (rows, _)) in self.bins.iter().enumerate() {
-            ones(rows.iter().copied()).for_each(|row| {
-                bin_of_row[row as usize] = bin as u8;
-                sizes[bin] += 1;
-            });
+            ones(rows.iter().copied()).for_each(|row| bin_of_row[row as usize] = bin as u8);
         }
         let program = self.program();
-        let end_of = |slot| program.partition_point(|addition| (addition.to as usize) < slot);
         Axis {
-            program_ends: (0..=self.splits).map(end_of).collect(),
+            last_slot_start: program.partition_point(|step| (step.to as usize) < self.splits),
             positions: start..start + self.splits,
             scope,
             bins: self.bins.len(),
             names: self.names,
             bin_of_row,
-            fullest_bin: (0..sizes.len()).max_by_key(|&bin| sizes[bin]).unwrap_or(0),
             program,
         }
     }
 
     fn program(&self) -> Vec<Addition> {
         let mut program = Vec::new();
-        let (mut from, mut held) = (ZERO, 0_u64);
+        let mut held = 0_u64;
         for slot in 0..=self.splits {
             let holds = |bin: &usize| slot == self.splits || self.bins[*bin].1 >> slot & 1 == 1;
             let wanted: u64 = (0..self.bins.len()).filter(holds).map(|bin| 1 << bin).sum();
             if wanted == held || wanted.count_ones() <= (wanted ^ held).count_ones() {
-                (from, held) = (ZERO, 0);
+                held = 0;
             }
             let to = slot as u8;
             // A slot of no bins is one bin less itself.
@@ -129,8 +121,8 @@ impl Draft {
             };
             for (index, &(bin, subtract)) in changes.iter().enumerate() {
                 let completes = index + 1 == changes.len();
-                program.push(Addition { from, to, bin: bin as u8, subtract, completes });
-                from = to;
+                let restarts = index == 0 && held == 0;
+                program.push(Addition { restarts, to, bin: bin as u8, subtract, completes });
             }
             held = wanted;
         }
@@ -170,10 +162,20 @@ impl Axis {
         Draft { splits: 1, ..Draft::empty(space) }.finish(space, 0, 0)
     }
 
-    /// The part of the program that fills the first `slots` slots.
+    /// The program without its last slot.
     #[inline]
-    pub fn program_for(&self, slots: usize) -> &[Addition] {
-        &self.program[..self.program_ends[slots]]
+    pub fn program_for_splits(&self) -> &[Addition] {
+        &self.program[..self.last_slot_start]
+    }
+
+    /// Runs the program on the gains inside each lane, for those less the gains outside it.
+    #[inline(always)]
+    pub fn sum<L: Lanes>(&self, bins: &[L], sums: &mut [L; SLOTS]) {
+        let mut sum = bins[0];
+        for addition in &self.program {
+            sum = addition.apply(sum, bins[addition.bin as usize]);
+            sums[addition.to as usize % SLOTS] = sum.less_outside();
+        }
     }
 
     #[inline]

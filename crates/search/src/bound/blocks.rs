@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::bound::LANES;
 use crate::space::{Names, Side, Space};
 
-/// Up to 31 splits of one scope. Lane 0 and the spare lanes hold every row.
+/// Up to 31 splits of one scope. Lane 0 and the spare lanes hold every row of the scope.
 #[derive(Debug)]
 pub(crate) struct Block {
     /// The splits' positions in the list that was packed; the first is in lane 1.
@@ -27,9 +27,10 @@ impl Block {
         runs: &[Range<usize>],
         finish: fn(Self) -> T,
     ) -> Vec<T> {
+        // The last block meets the most subsets, so it is the first that has lanes to spare.
         let pieces = |run: &Range<usize>| {
-            let end = run.end;
-            run.clone().step_by(LANES - 1).map(move |start| start..end.min(start + LANES - 1))
+            let (start, ends) = (run.start, (run.start + 1..run.end + 1).rev().step_by(LANES - 1));
+            ends.rev().map(move |end| end.saturating_sub(LANES - 1).max(start)..end)
         };
         let spans: Vec<Range<usize>> = runs.iter().flat_map(pieces).collect();
         spans.into_par_iter().map(|positions| finish(Self::new(space, sides, positions))).collect()
@@ -38,8 +39,9 @@ impl Block {
     fn new(space: &Space, all: &[Side], positions: Range<usize>) -> Self {
         let mut sides = [0; LANES];
         sides[1..=positions.len()].copy_from_slice(&all[positions.clone()]);
-        let words = space.training.len().div_ceil(64);
-        let mut squares = vec![[u64::MAX; LANES]; words];
+        let (words, scope) = (space.training.len().div_ceil(64), space.split_of(sides[1]).scope);
+        let mut squares =
+            Vec::from_iter(space.scope(scope)[..words].iter().map(|&all| [all; LANES]));
         for lane in 1..=positions.len() {
             for (square, word) in squares.iter_mut().zip(space.rows_of(sides[lane])) {
                 square[lane] = word;
@@ -53,7 +55,7 @@ impl Block {
         }
         members.truncate(space.training.len());
         let names = sides.map(|side| Names::of(space, side));
-        Self { names, scope: space.split_of(sides[1]).scope, positions, sides, members }
+        Self { names, scope, positions, sides, members }
     }
 
     /// The lanes of the splits at `position` or later.

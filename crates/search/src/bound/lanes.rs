@@ -14,8 +14,16 @@ pub(crate) type Narrow<S> = Vectors<S, i16x32<S>, 1>;
 pub(crate) type Wide<S> = Vectors<S, i32x16<S>, 2>;
 
 pub(crate) trait Element: Copy + Default + Into<i64> {
+    const BITS: usize = 8 * size_of::<Self>();
+
     /// `value`, which must fit.
     fn narrowed(value: i32) -> Self;
+
+    /// The nearest value that fits, and whose negative does.
+    fn clamped(value: i64) -> Self {
+        let most = (1 << (Self::BITS - 1)) - 1;
+        Self::narrowed(value.clamp(-most, most) as i32)
+    }
 }
 
 impl Element for i16 {
@@ -45,19 +53,27 @@ pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> {
     fn signed(simd: Self::Simd, members: u32, gain: i32) -> Self;
     /// Lane 0 in every lane.
     fn plain(self) -> Self;
+    /// In each lane, `gain` for every bit that it shares with `bits`.
+    fn shared_bits(self, bits: Self::Element, gain: Self::Element) -> Self;
     fn abs(self) -> Self;
     fn max(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
     /// Half the sum of two numbers of equal parity, without overflow.
     fn midpoint(self, other: Self) -> Self;
-    fn lane(&self, lane: usize) -> i64;
+    fn element(&self, lane: usize) -> Self::Element;
     fn largest(self) -> i64;
-    /// The lanes that reach `threshold`, which must fit a lane.
-    fn reaching(self, threshold: i32) -> u32;
+    /// The lanes that reach their `threshold`.
+    fn reaching(self, threshold: Self) -> u32;
     /// `other` in the lanes marked by `chosen`.
     fn replace(self, chosen: u32, other: Self) -> Self;
     /// Writes the lanes marked by `chosen` to the start of `out`, which has room for all lanes.
     fn pack(self, chosen: u32, out: &mut [Self::Element]);
+
+    /// From the gains inside each lane's split to those less the gains outside it.
+    #[inline(always)]
+    fn less_outside(self) -> Self {
+        self + (self - self.plain())
+    }
 
     /// The sum of the absolute gains of the cells that each lane's split makes of `octants`.
     #[inline(always)]
@@ -109,7 +125,7 @@ impl<S: Simd, V: SimdInt<S>, const N: usize> Sub for Vectors<S, V, N> {
 impl<S: Simd, V: SimdInt<S, Element: Element>, const N: usize> Lanes for Vectors<S, V, N> {
     type Simd = S;
     type Element = V::Element;
-    const LOWEST: i32 = -1 << (8 * size_of::<V::Element>() - 1);
+    const LOWEST: i32 = -1 << (<V::Element as Element>::BITS - 1);
 
     #[inline(always)]
     fn splat(simd: S, value: i32) -> Self {
@@ -139,7 +155,16 @@ impl<S: Simd, V: SimdInt<S, Element: Element>, const N: usize> Lanes for Vectors
 
     #[inline(always)]
     fn plain(self) -> Self {
-        Self([V::splat(self.0[0].token(), self.0[0][0]); N], PhantomData)
+        // Indexing a running sum itself makes the compiler keep it in pieces.
+        let copy = self.0[0].max(self.0[0]);
+        Self([V::splat(copy.token(), copy[0]); N], PhantomData)
+    }
+
+    #[inline(always)]
+    fn shared_bits(self, bits: V::Element, gain: V::Element) -> Self {
+        let simd = self.0[0].token();
+        let (bits, gain) = (V::splat(simd, bits), V::splat(simd, gain));
+        each!(self, |_, vector| (vector & bits).count_ones() * gain)
     }
 
     #[inline(always)]
@@ -159,13 +184,16 @@ impl<S: Simd, V: SimdInt<S, Element: Element>, const N: usize> Lanes for Vectors
 
     #[inline(always)]
     fn midpoint(self, other: Self) -> Self {
-        debug_assert!((self.lane(1) ^ other.lane(1)) & 1 == 0, "the parities differ");
+        debug_assert!(
+            (self.element(1).into() ^ other.element(1).into()) & 1 == 0,
+            "the parities differ"
+        );
         each!(self, |index, vector| (vector & other.0[index]) + ((vector ^ other.0[index]) >> 1))
     }
 
     #[inline(always)]
-    fn lane(&self, lane: usize) -> i64 {
-        self.0[lane / V::LEN][lane % V::LEN].into()
+    fn element(&self, lane: usize) -> V::Element {
+        self.0[lane / V::LEN % N][lane % V::LEN]
     }
 
     #[inline(always)]
@@ -174,11 +202,10 @@ impl<S: Simd, V: SimdInt<S, Element: Element>, const N: usize> Lanes for Vectors
     }
 
     #[inline(always)]
-    fn reaching(self, threshold: i32) -> u32 {
-        let threshold = Self::splat(self.0[0].token(), threshold).0[0];
+    fn reaching(self, threshold: Self) -> u32 {
         let mut lanes = 0;
         for (index, vector) in self.0.into_iter().enumerate() {
-            lanes |= (vector.simd_ge(threshold).to_bitmask() as u32) << (index * V::LEN);
+            lanes |= (vector.simd_ge(threshold.0[index]).to_bitmask() as u32) << (index * V::LEN);
         }
         lanes
     }

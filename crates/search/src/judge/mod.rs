@@ -14,7 +14,7 @@ use crate::MAX_CONDITIONS;
 use crate::objective::{Mass, Objective, Score};
 use crate::space::{Cells, Side, Space};
 use padding::is_padded;
-pub(crate) use pass::{Covered, Pass, for_each_task, typical_subsets, with_lanes};
+pub(crate) use pass::{Covered, Pass, for_each_task, scattered, share_out, with_lanes};
 pub(crate) use ranking::{Candidate, Ranking, SmallSet};
 pub(crate) use shapes::Shapes;
 use shapes::{Formula, MAX_FUNCTIONS, partitions};
@@ -67,41 +67,36 @@ impl<'a> Judge<'a> {
         columns.map_or(ranking.bar(), |columns| ranking.bar_for(columns)).copied()
     }
 
-    /// Ranks the rules over `sides`. Bit `n` of `negations` asks for those that take the other
-    /// side of the splits marked by the bits of `n`.
-    pub fn consider(&self, sides: &[Side], negations: u32) {
-        let columns = self.columns_of(sides);
-        let mut cells = None;
-        for negation in (0..1 << self.size).filter(|negation| negations >> negation & 1 == 1) {
-            let mut chosen = [0; MAX_CONDITIONS];
-            for (variable, side) in sides.iter().enumerate() {
-                chosen[variable] = side ^ (negation as u32 >> variable & 1);
-            }
-            let chosen = &chosen[..self.size];
-            if !self.has_conditions_for(chosen) {
-                continue;
-            }
-            let bar = self.bar_for(columns.as_ref());
-            if bar.is_some_and(|bar| PerfectBar::beats(self, &bar, chosen)) {
-                continue;
-            }
-            let cells: &Cells = cells.get_or_insert_with(|| self.space.cells(sides));
-            let cells = std::array::from_fn(|cell| cells[cell ^ negation]);
-            for (formula, score) in self.best_formulas(chosen, &cells, bar.map(|bar| bar.score)) {
-                Naming { judge: self, sides: chosen, formula, score }.offer_all();
-            }
+    /// Ranks the rules over `sides`, taking the other side of those marked by the bits of
+    /// `negation`. `bar` is the one for their columns, and `cells` keeps those of `sides`.
+    pub fn consider(
+        &self,
+        sides: &[Side],
+        negation: usize,
+        bar: Option<Candidate>,
+        cells: &mut Option<Box<Cells>>,
+    ) {
+        let mut chosen = [0; MAX_CONDITIONS];
+        for (variable, side) in sides.iter().enumerate() {
+            chosen[variable] = side ^ (negation as u32 >> variable & 1);
         }
-    }
-
-    /// A side that repeats would only pad a shorter rule.
-    fn has_conditions_for(&self, sides: &[Side]) -> bool {
-        sides.iter().all(|&side| !self.space.conditions_of(side).is_empty())
-            && SmallSet::distinct(sides.iter().copied()).len() == sides.len()
+        let chosen = &chosen[..self.size];
+        // A side that repeats would only pad a shorter rule.
+        if SmallSet::distinct(chosen.iter().copied()).len() < self.size
+            || bar.is_some_and(|bar| PerfectBar::beats(self, &bar, chosen))
+        {
+            return;
+        }
+        let cells = cells.get_or_insert_with(|| Box::new(self.space.cells(sides)));
+        let cells = std::array::from_fn(|cell| cells[cell ^ negation]);
+        for (formula, score) in self.best_formulas(chosen, &cells, bar.map(|bar| bar.score)) {
+            Naming { judge: self, sides: chosen, formula, score }.offer_all();
+        }
     }
 
     /// To earn its place a condition must let in an event and keep out another row, or any row
     /// where the share flagged is capped.
-    fn hopeful_formulas(&self, cells: &Cells) -> impl Iterator<Item = (usize, &Formula)> {
+    fn is_hopeful(&self, cells: &Cells) -> impl Fn(&Formula) -> bool {
         let capped = self.objective.floors.max_flagged.is_some();
         let (mut to_let_in, mut to_keep_out) = (0_u16, 0_u16);
         for (cell, mass) in cells.iter().enumerate() {
@@ -111,9 +106,7 @@ impl<'a> Judge<'a> {
         let meet = |regions: [u16; MAX_CONDITIONS], cells: u16| {
             regions.iter().fold(true, |all, region| all & (region & cells != 0))
         };
-        self.shapes.formulas.iter().enumerate().filter(move |(_, formula)| {
-            meet(formula.pivotal[0], to_let_in) & meet(formula.pivotal[1], to_keep_out)
-        })
+        move |formula| meet(formula.pivotal[0], to_let_in) & meet(formula.pivotal[1], to_keep_out)
     }
 
     /// The formulas, all of one score, that are best among those that earn every condition, equal
@@ -125,10 +118,6 @@ impl<'a> Judge<'a> {
         mut bar: Option<Score>,
     ) -> Vec<(usize, Score)> {
         let mut best = Vec::new();
-        let mut hopeful = self.hopeful_formulas(cells).peekable();
-        if hopeful.peek().is_none() {
-            return best;
-        }
         let mut flagged = [Mass::default(); MAX_FUNCTIONS];
         for (index, growth) in self.shapes.growths.iter().enumerate() {
             flagged[index + 1] = flagged[growth.from as usize] + cells[growth.cell as usize];
@@ -138,7 +127,12 @@ impl<'a> Judge<'a> {
             return best;
         }
         let score_of = |function: usize| self.objective.score(flagged[function], covered);
-        for (index, formula) in hopeful {
+        let (may_reach, is_hopeful) =
+            (self.objective.may_reach(bar, covered), self.is_hopeful(cells));
+        for (index, formula) in self.shapes.formulas.iter().enumerate() {
+            if !may_reach(flagged[formula.function]) || !is_hopeful(formula) {
+                continue;
+            }
             let Some(score) = score_of(formula.function) else { continue };
             if bar.is_some_and(|bar| score.value < bar.value - self.objective.tolerance) {
                 continue;

@@ -70,8 +70,10 @@ impl Candidate {
 pub(crate) struct Ranking {
     pub objective: Objective,
     capacity: usize,
-    best_first: Vec<Candidate>,
-    by_columns: HashMap<SmallSet, Candidate>,
+    /// In no order. The others hold places in this, which are cheaper to move.
+    rules: Vec<Candidate>,
+    best_first: Vec<u32>,
+    by_columns: HashMap<SmallSet, u32>,
 }
 
 impl Ranking {
@@ -80,24 +82,45 @@ impl Ranking {
         capacity: usize,
         from: impl IntoIterator<Item = Candidate>,
     ) -> Self {
-        let (best_first, by_columns) = Default::default();
-        let mut ranking = Self { objective, capacity, best_first, by_columns };
+        let (rules, best_first, by_columns) = Default::default();
+        let mut ranking = Self { objective, capacity, rules, best_first, by_columns };
         from.into_iter().for_each(|candidate| ranking.offer(candidate));
         ranking
     }
 
-    pub fn best_first(&self) -> &[Candidate] {
-        &self.best_first
+    pub fn best_first(&self) -> Vec<Candidate> {
+        self.best_first.iter().map(|&place| self.rules[place as usize]).collect()
+    }
+
+    fn ranked(&self, rank: usize) -> Option<&Candidate> {
+        self.best_first.get(rank).map(|&place| &self.rules[place as usize])
     }
 
     /// The rule that any newcomer must beat; `None` while there is room.
     pub fn bar(&self) -> Option<&Candidate> {
-        self.best_first.get(self.capacity - 1)
+        self.ranked(self.capacity - 1)
     }
 
     /// The rule that a newcomer with these columns must beat.
     pub fn bar_for(&self, columns: &SmallSet) -> Option<&Candidate> {
-        self.by_columns.get(columns).or(self.bar())
+        self.by_columns.get(columns).map(|&place| &self.rules[place as usize]).or(self.bar())
+    }
+
+    /// The objective, as tight as the bar allows, and the bar's score.
+    pub fn target(&self) -> (Objective, Option<f64>) {
+        let bar = self.bar().map(|rule| rule.score);
+        (self.objective.tightened(bar), bar.map(|score| score.value))
+    }
+
+    /// The score of the rule that is this share of the way down the list.
+    pub fn score_at(&self, share: f64) -> Option<f64> {
+        let rank = self.rules.len().checked_sub(1)? as f64 * share;
+        self.ranked(rank as usize).map(|rule| rule.score.value)
+    }
+
+    pub fn is_long(&self) -> bool {
+        const LONG: usize = 200;
+        self.rules.len() >= LONG
     }
 
     pub fn would_take(&self, candidate: &Candidate) -> bool {
@@ -108,16 +131,22 @@ impl Ranking {
         if !self.would_take(&candidate) {
             return;
         }
-        if let Some(beaten) = self.bar_for(&candidate.columns).copied() {
-            self.best_first.remove(self.place_of(&beaten));
+        let (to, beaten) = (self.rank_of(&candidate), self.bar_for(&candidate.columns).copied());
+        let from = beaten.map_or(self.rules.len(), |beaten| self.rank_of(&beaten));
+        if let Some(beaten) = beaten {
             self.by_columns.remove(&beaten.columns);
+        } else {
+            self.best_first.push(self.rules.len() as u32);
+            self.rules.push(candidate);
         }
-        self.best_first.insert(self.place_of(&candidate), candidate);
-        self.by_columns.insert(candidate.columns, candidate);
+        self.best_first[to..=from].rotate_right(1);
+        self.rules[self.best_first[to] as usize] = candidate;
+        self.by_columns.insert(candidate.columns, self.best_first[to]);
     }
 
-    fn place_of(&self, candidate: &Candidate) -> usize {
-        self.best_first.partition_point(|other| self.order(other, candidate).is_lt())
+    fn rank_of(&self, candidate: &Candidate) -> usize {
+        let is_better = |&place: &u32| self.order(&self.rules[place as usize], candidate).is_lt();
+        self.best_first.partition_point(is_better)
     }
 
     /// `Less` means that `a` is the better.

@@ -115,7 +115,7 @@ impl<'a> Pilot<'a> {
             } else {
                 quick.search(&judge, &lists, EFFORT);
             }
-            lists.push(judge.ranking().best_first().to_vec());
+            lists.push(judge.ranking().best_first());
         }
         let sketch = |rule: &Candidate| {
             let (mut conditions, mut covered) = (Vec::new(), space.scope(0).to_vec());

@@ -1,5 +1,6 @@
 //! Scores that compare exactly, so that no rounding decides which rule is best.
 
+mod cover;
 mod plane;
 mod region;
 
@@ -7,8 +8,10 @@ use std::cmp::Ordering;
 use std::iter::Sum;
 use std::ops::{Add, Sub};
 
+pub(crate) use cover::{Cover, Sample, subsets};
 use num_bigint::BigInt;
 pub(crate) use plane::Plane;
+use region::Piece;
 use serde::{Deserialize, Serialize};
 use thumbrule_rules::{Counts, Floors, Metric};
 
@@ -125,6 +128,35 @@ impl Objective {
         }
     }
 
+    /// A test that is cheaper than a score, and that the rows flagged by a rule pass if it reaches `bar`.
+    #[inline]
+    pub fn may_reach(&self, bar: Option<Score>, covered: Mass) -> impl Fn(Mass) -> bool + use<> {
+        let piece = Piece { index: 0, of: 1, divided_at: 0.0 };
+        let limit =
+            bar.map(|bar| piece.score_limit(self.metric, bar.value - self.tolerance, covered));
+        let limit = limit.unwrap_or_default().widened(covered);
+        move |flagged| {
+            limit.room((flagged.events as i64 as f64, flagged.others as i64 as f64)) >= 0.0
+        }
+    }
+
+    /// Whether a rule can reach `bar` that flags at most the events of `flagged`, and at least its
+    /// other rows.
+    pub fn can_reach(&self, bar: Option<Score>, flagged: Mass, covered: Mass) -> bool {
+        let cap = self.floors.max_flagged.map(|cap| cap * covered.total() as f64 * (1.0 + 1e-11));
+        let Some(room) = cap.map_or(u64::MAX, |cap| cap as u64).checked_sub(flagged.others) else {
+            return false;
+        };
+        let uncapped = Self { floors: Floors { max_flagged: None, ..self.floors }, ..*self };
+        let best = uncapped.score(Mass { events: flagged.events.min(room), ..flagged }, covered);
+        best.is_some_and(|best| bar.is_none_or(|bar| self.compare(&best, &bar).is_ge()))
+    }
+
+    /// How many false alarms one event is worth at `score`, if the metric trades them.
+    pub fn slope_at(&self, score: f64, total: Mass) -> Option<f64> {
+        Piece { index: 0, of: 1, divided_at: score }.slope(self.metric, score, total)
+    }
+
     /// Whether the rules that reach a bar are held in by more than the metric's own line.
     pub fn has_corners(&self) -> bool {
         self.floors != Floors::default() || self.is_one_sided()
@@ -137,7 +169,7 @@ impl Objective {
         let is_full = self.floors.max_flagged.is_some_and(|cap| one_more > cap * (1.0 + 1e-12));
         flagged.others == 0
             && covered.events.min(covered.others) > 0
-            && (flagged.events == covered.events || is_full && self.is_one_sided())
+            && (flagged.events == covered.events || is_full)
     }
 
     /// A one-sided metric at its best can only be tied, so the rate that breaks the tie becomes a

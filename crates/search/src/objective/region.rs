@@ -2,14 +2,32 @@
 
 use thumbrule_rules::Metric;
 
-use crate::objective::Mass;
+use crate::objective::{Mass, Objective};
+
+/// Covers rounding in the geometry, relative to the whole weight.
+const MARGIN: f64 = 1e-10;
 
 /// The points with `tp · TP − fp · FP ≥ least`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct HalfPlane {
     pub tp: f64,
     pub fp: f64,
     pub least: f64,
+}
+
+impl HalfPlane {
+    /// Negative for a point outside.
+    #[inline]
+    pub fn room(&self, (tp, fp): (f64, f64)) -> f64 {
+        self.tp * tp - self.fp * fp - self.least
+    }
+
+    /// Moved out by more than any rounding.
+    #[inline]
+    pub fn widened(self, covered: Mass) -> Self {
+        let size = self.tp.abs() * covered.events as f64 + self.fp.abs() * covered.others as f64;
+        Self { least: self.least - MARGIN * (size + self.least.abs()), ..self }
+    }
 }
 
 /// A convex part of the (TP, FP) region that reaches a bar.
@@ -22,6 +40,29 @@ pub(super) struct Piece {
 }
 
 impl Piece {
+    /// Holds the (TP, FP) of every rule in this piece that reaches `bar` and meets the floors.
+    pub fn region(&self, objective: &Objective, bar: Option<f64>, covered: Mass) -> Polygon {
+        let (events, others) = (covered.events as f64, covered.others as f64);
+        let mut region = Polygon::rectangle(events, others);
+        let mut keep = |tp, fp, least| region.clip(HalfPlane { tp, fp, least }.widened(covered));
+        if let Some(bar) = bar {
+            let limit = self.score_limit(objective.metric, bar - objective.tolerance, covered);
+            keep(limit.tp, limit.fp, limit.least);
+            keep(1.0, 0.0, (bar - objective.tolerance) * objective.fewest(covered));
+        }
+        if self.of > 1 {
+            let (fewest, most) = self.flagged_range(covered);
+            keep(1.0, -1.0, fewest);
+            keep(-1.0, 1.0, -most);
+        }
+        let floors = objective.floors;
+        floors.min_sensitivity.inspect(|floor| keep(1.0, 0.0, *floor * events));
+        floors.min_specificity.inspect(|floor| keep(0.0, 1.0, (*floor - 1.0) * others));
+        floors.min_precision.inspect(|floor| keep(1.0 - *floor, *floor, 0.0));
+        floors.max_flagged.inspect(|cap| keep(-1.0, 1.0, -*cap * (events + others)));
+        region
+    }
+
     /// A half-plane that holds every point of this piece that scores `bar` or more.
     pub fn score_limit(&self, metric: Metric, bar: f64, covered: Mass) -> HalfPlane {
         let (events, others) = (covered.events as f64, covered.others as f64);
@@ -57,6 +98,12 @@ impl Piece {
         HalfPlane { tp, fp, least }
     }
 
+    /// The slope of [`Self::score_limit`], unless it is level or upright.
+    pub fn slope(&self, metric: Metric, bar: f64, covered: Mass) -> Option<f64> {
+        let limit = self.score_limit(metric, bar, covered);
+        Some(limit.tp / limit.fp).filter(|slope| slope.is_normal() && *slope > 0.0)
+    }
+
     /// This piece's share of the numbers of rows that a rule can flag and reach the MCC.
     pub fn flagged_range(&self, covered: Mass) -> (f64, f64) {
         let (events, others) = (covered.events as f64, covered.others as f64);
@@ -72,6 +119,7 @@ impl Piece {
 }
 
 /// A convex polygon of (TP, FP) points. Each clip adds one corner at most.
+#[derive(Default)]
 pub(super) struct Polygon {
     corners: [(f64, f64); 16],
     len: usize,
@@ -88,9 +136,14 @@ impl Polygon {
         &self.corners[..self.len]
     }
 
+    /// The least `gain · TP − loss · FP` of any point; infinite if there is none.
+    pub fn least(&self, gain: f64, loss: f64) -> f64 {
+        self.corners().iter().map(|(tp, fp)| gain * tp - loss * fp).fold(f64::INFINITY, f64::min)
+    }
+
     pub fn clip(&mut self, by: HalfPlane) {
         let (old, count) = (self.corners, std::mem::take(&mut self.len));
-        let room = |(tp, fp): (f64, f64)| by.tp * tp - by.fp * fp - by.least;
+        let room = |corner| by.room(corner);
         let mut push = |corner| {
             self.corners[self.len] = corner;
             self.len += 1;

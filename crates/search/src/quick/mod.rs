@@ -12,9 +12,9 @@ use thumbrule_table::Monitor;
 use crate::bound::Layout;
 use crate::exact::Exact;
 use crate::judge::{Candidate, Judge, Ranking, SmallSet, for_each_task, with_lanes};
-use crate::objective::Mass;
+use crate::objective::{Mass, Sample};
 use crate::space::Space;
-use crate::survivors;
+use crate::{Shard, survivors};
 pub(crate) use probe::SPARSE;
 use probe::{Probed, probe};
 
@@ -52,7 +52,7 @@ impl<'a> Quick<'a> {
         let guides = self.guides(judge, parents.len(), effort);
         self.extend(judge, splits_of(judge, &guides), effort.probes, &mut tried);
         self.exchange(judge, effort, &mut tried);
-        let best = judge.ranking().best_first().to_vec();
+        let best = judge.ranking().best_first();
         if effort.shortlist == 0
             || best.first().is_some_and(|best| judge.objective.is_unbeatable(&best.score))
         {
@@ -61,11 +61,12 @@ impl<'a> Quick<'a> {
         let lists = [&best, &guides].into_iter().chain(smaller.iter().rev());
         let lists: Vec<_> = lists.collect();
         let mut shortlist = self.shortlist(judge, &lists, effort.shortlist);
-        while survivors::seconds(judge, &shortlist) > effort.seconds {
+        while survivors::outlook(judge, &shortlist).survivors > effort.seconds {
             shortlist = self.shortlist(judge, &lists, shortlist.len() * 3 / 4);
         }
         if !shortlist.is_empty() {
-            Exact::new(&Layout::new(self.space, shortlist), judge, None).run(self.monitor, |_| ());
+            Exact::new(&Layout::new(self.space, shortlist), judge, Shard::WHOLE)
+                .run(self.monitor, |_| ());
             self.exchange(judge, effort, &mut tried);
         }
     }
@@ -86,7 +87,7 @@ impl<'a> Quick<'a> {
                 self.singles(&guide);
             }
             self.extend(&guide, splits_of(&guide, &guides), effort.probes, &mut BTreeSet::new());
-            guides = guide.ranking().best_first().to_vec();
+            guides = guide.ranking().best_first();
         }
         guides
     }
@@ -98,7 +99,7 @@ impl<'a> Quick<'a> {
 
     fn exchange(&self, judge: &Judge<'_>, effort: Effort, tried: &mut BTreeSet<SmallSet>) {
         for _ in 0..ROUNDS {
-            let best = judge.ranking().best_first().to_vec();
+            let best = judge.ranking().best_first();
             if judge.ranking().bar().is_some_and(|bar| judge.objective.is_unbeatable(&bar.score)) {
                 return;
             }
@@ -136,10 +137,18 @@ impl<'a> Quick<'a> {
             return true;
         }
         let blocks = self.blocks.get_or_init(|| Probed::all(self.space));
+        let splits = self.space.splits.len();
+        let pick = |[seed, split, ..]: [f64; 4]| {
+            let mut sides = seeds[(seed * seeds.len() as f64) as usize].padded();
+            sides[judge.size - 1] = 2 * (split * splits as f64) as u32;
+            sides
+        };
+        let sample = Sample::new(self.space, judge.size, (seeds.len() * splits) as f64, pick);
         for_each_task(
             judge,
-            seeds.into_iter(),
-            self.monitor,
+            seeds.iter(),
+            (&sample, self.monitor),
+            |_| (),
             |seed, pass| with_lanes!(judge, pass, probe(judge, blocks, seed, pass)),
             |_| (),
         )

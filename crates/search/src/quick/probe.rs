@@ -56,7 +56,7 @@ pub(crate) fn probe<L: Lanes>(
         };
         let rows = Octants::new(judge, fixed, &covered, pass);
         let total = rows.totals.iter().copied().map(i64::from).sum();
-        let mut sieve = Sieve::<L>::new(simd, judge, &pass.plane, covered.mass);
+        let mut sieve = Sieve::<L>::new(simd, judge, pass, covered.mass);
         for Probed { block, exceptions } in run {
             let octants = match exceptions {
                 Some(exceptions) => rows.sum_sparse(simd, block, exceptions, pass),
@@ -64,7 +64,7 @@ pub(crate) fn probe<L: Lanes>(
             };
             let (spread, least) = (L::spread(&octants), sieve.least_spread(total));
             if spread.largest() >= least {
-                let lanes = spread.reaching(least as i32) & block.lanes_from(0);
+                let lanes = spread.reaching(L::splat(simd, least as i32)) & block.lanes_from(0);
                 sieve.add(&octants, others, block, lanes);
             }
         }

@@ -101,6 +101,12 @@ impl Space {
         &numbers[starts[side as usize] as usize..starts[side as usize + 1] as usize]
     }
 
+    #[inline]
+    pub fn is_offered(&self, side: Side) -> bool {
+        let starts = &self.by_side.1;
+        starts[side as usize] != starts[side as usize + 1]
+    }
+
     /// The columns that make a split, with repeats.
     pub fn columns_of(&self, split: u32) -> impl Iterator<Item = u32> {
         let numbers = self.conditions_of(2 * split).iter().chain(self.conditions_of(2 * split + 1));

@@ -139,7 +139,7 @@ impl Training {
     pub fn cells(&self, splits: &[&[u64]], within: &[&[u64]]) -> Cells {
         match self.weights {
             None => dispatch!(self.level, simd => self.count_cells(simd, splits, within)),
-            Some(_) => self.weigh_cells(splits, within),
+            Some(ref weights) => self.weigh_cells(weights, splits, within),
         }
     }
 
@@ -183,20 +183,36 @@ impl Training {
         cells
     }
 
-    fn weigh_cells(&self, splits: &[&[u64]], within: &[&[u64]]) -> Cells {
-        let mut cells = Cells::default();
-        for word in 0..self.words() {
-            let rows = self.classes[0][word] | self.classes[1][word];
-            let rows = within.iter().fold(rows, |rows, bits| rows & bits[word]);
-            let answers: [u64; MAX_CONDITIONS] =
-                std::array::from_fn(|v| splits.get(v).map_or(0, |bits| bits[word]));
-            for bit in ones([rows]) {
-                let cell: u64 = (0..MAX_CONDITIONS).map(|v| (answers[v] >> bit & 1) << v).sum();
-                let cell = &mut cells[cell as usize];
-                *cell = *cell + self.mass_of(64 * word + bit as usize);
+    fn weigh_cells(&self, weights: &[u64], splits: &[&[u64]], within: &[&[u64]]) -> Cells {
+        /// Each bit of a byte in a byte of its own.
+        const SPREAD: [u64; 256] = {
+            let (mut spread, mut byte) = ([0; 256], 1);
+            while byte < 256 {
+                spread[byte] = spread[byte / 2] << 8 | (byte as u64 & 1);
+                byte += 1;
+            }
+            spread
+        };
+        // By cell, then class, then whether omitted. Odd rows have sums of their own, so that
+        // additions wait less for each other.
+        let mut sums = [[0_u64; 64]; 2];
+        for (word, weights) in weights.chunks(64).enumerate() {
+            let answer = |variable: usize| splits.get(variable).map_or(0, |bits| bits[word]);
+            let omitted = within.iter().fold(0, |omitted, bits| omitted | !bits[word]);
+            let planes =
+                [answer(0), answer(1), answer(2), answer(3), self.classes[1][word], omitted];
+            for (byte, weights) in weights.chunks(8).enumerate() {
+                let spread = |(at, plane): (u32, u64)| {
+                    SPREAD[usize::from((plane >> (8 * byte)) as u8)] << at
+                };
+                let places = (0..).zip(planes).map(spread).sum::<u64>().to_le_bytes();
+                for (row, (place, weight)) in places.into_iter().zip(weights).enumerate() {
+                    sums[row % 2][usize::from(place) % 64] += weight;
+                }
             }
         }
-        cells
+        let sum = |place: usize| sums[0][place] + sums[1][place];
+        std::array::from_fn(|cell| Mass { events: sum(cell), others: sum(cell + 16) })
     }
 }
 

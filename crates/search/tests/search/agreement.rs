@@ -1,9 +1,9 @@
-//! The whole list of each size equals the oracle's, on every instruction set.
+//! The whole list of each size equals the oracle's, by both routes and on every instruction set.
 
 use rand::prelude::*;
 use rayon::prelude::*;
 use thumbrule_rules::{Condition, Metric, Test};
-use thumbrule_search::{Direction, Found, InstructionSet, Missing, Plan, Search, SizeRules};
+use thumbrule_search::{Direction, Found, InstructionSet, Missing, Plan, Route, Search, SizeRules};
 use thumbrule_table::{Column, Kind, Silent, Table};
 
 use crate::cases::Case;
@@ -33,9 +33,17 @@ fn check(case: &Case, seed: u64) {
         assert_same(list, expected, &conditions, &format!("seed {seed}, {:?}", case.options));
     }
     let cold = cold(&search);
-    for set in InstructionSet::available() {
-        let found = search.clone().using(set).run(Plan::EXACT, Some(&cold), &Silent);
-        assert_eq!(found, warm, "seed {seed} on {}", set.name);
+    let sets = InstructionSet::available();
+    let mut trials = Vec::from_iter(sets.iter().map(|&set| (set, Route::Bounds)));
+    // Without a bar, the search by parts judges every subset many times over.
+    let has_bar = expected[sizes - 1].len() == case.options.top;
+    let is_small = conditions.len().pow(sizes as u32) * case.events.len() < 40_000_000;
+    if conditions.len() <= 12 || has_bar && is_small {
+        trials.push((sets[seed as usize % sets.len()], Route::Parts));
+    }
+    for (set, route) in trials {
+        let found = search.clone().using(set).taking(route).run(Plan::EXACT, Some(&cold), &Silent);
+        assert_eq!(found, warm, "seed {seed} by {route:?} on {}", set.name);
     }
 }
 
@@ -212,5 +220,42 @@ fn several_blocks_with_weights_mcc_floors_and_wide_lanes() {
         let (sizes, conditions) = if seed % 12 < 6 { (4, 42) } else { (3, 90) };
         case.options.max_conditions = sizes;
         check(&case.within(conditions), seed);
+    });
+}
+
+/// Too large for the oracle, and large enough for what small tables skip: splits that clear their
+/// neighbours, gathered lists, and bands of bars. The routes share none of that.
+#[test]
+fn the_routes_agree_on_larger_tables() {
+    for_seeds(16, |seed| {
+        let (rows, columns, sizes) = if seed % 2 == 0 { (70, 60, 3) } else { (200, 8, 4) };
+        let mut case = Case::new(seed, rows, 1, 5);
+        case.events = (0..rows).map(|row| row % 3 == 0).collect();
+        let shared = Vec::from_iter((0..rows).map(|_| case.random.random::<f64>()));
+        let mut column = |index: usize| {
+            let (lean, own) = (0.7 / (1 + index % 7) as f64, [1.0, 0.1][index % 4 / 3]);
+            let cell = |(&event, shared): (&bool, &f64)| match case.random.random_bool(0.01) {
+                true if index.is_multiple_of(5) => f64::NAN,
+                _ => lean * f64::from(event) + own * case.random.random::<f64>() + shared / 4.0,
+            };
+            let cells = Vec::from_iter(case.events.iter().zip(&shared).map(cell));
+            Column::number(format!("x{index}"), cells)
+        };
+        case.table = Table::new((0..columns).map(&mut column).collect()).unwrap();
+        case = if seed % 8 < 4 { case } else { case.steered() };
+        (case.options.max_conditions, case.options.missing) = (sizes, Missing::NotMet);
+        case.options.top = if seed % 8 == 2 { 300 } else { case.options.top };
+        let search = case.search().taking(Route::Bounds);
+        let mut start = search.run(Plan::EXACT, Some(&cold(&search)), &Silent);
+        let expected = start.clone();
+        // With only its best rule to find again, a search prunes as hard as it ever does.
+        for list in &mut start.sizes[1..] {
+            list.proven = list.rules.len() < case.options.top;
+            list.rules.drain(..usize::from(!list.proven));
+        }
+        for route in [Route::Bounds, Route::Parts] {
+            let found = search.clone().taking(route).run(Plan::EXACT, Some(&start), &Silent);
+            assert_eq!(found, expected, "seed {seed} by {route:?}");
+        }
     });
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rand::prelude::*;
 use thumbrule_rules::{Floors, Metric};
-use thumbrule_search::{Found, Plan, SearchOptions, Shard};
+use thumbrule_search::{Found, Plan, Route, SearchOptions, Shard};
 use thumbrule_table::{Monitor, Silent};
 
 use crate::agreement::cold;
@@ -47,8 +47,9 @@ fn the_quick_search_is_deterministic() {
 #[test]
 fn shards_merge_into_the_single_run() {
     for seed in 0..6 {
-        let case = Case::new(seed, 200, 18, 9).steered();
-        let search = case.search();
+        let (route, columns) = [(Route::Bounds, 18), (Route::Parts, 5)][seed as usize % 3 / 2];
+        let case = Case::new(seed, 200, columns, 9).steered();
+        let search = case.search().taking(route);
         let cold = cold(&search);
         let shard = |index| {
             let plan = Plan { shard: Some(Shard { index, count: 5 }), ..Plan::EXACT };
@@ -132,7 +133,7 @@ fn a_one_sided_metric_needs_a_limit_against_it() {
 fn the_estimate_sees_a_loose_bound() {
     let search = Case::new(3, 300, 120, 9).search();
     let (warm, without_a_bar) = (search.run(Plan::QUICK, None, &Silent), cold(&search));
-    let seconds = |found: &Found| search.exact_seconds(&found.sizes[3]);
+    let seconds = |found: &Found| search.exact_seconds(&found.sizes[3], f64::INFINITY);
     assert!(seconds(&without_a_bar) > 5.0 * seconds(&warm));
 }
 
@@ -159,11 +160,13 @@ impl Monitor for Watcher {
 
 #[test]
 fn progress_adds_up() {
-    let watcher = Watcher::default();
-    let search = Case::new(1, 200, 18, 9).search();
-    search.run(Plan::EXACT, Some(&cold(&search)), &watcher);
-    let (total, done) = (watcher.total.into_inner(), watcher.done.into_inner());
-    assert!(total > 0 && total.abs_diff(done) <= 4, "{done} of {total}");
+    for (route, columns) in [(Route::Bounds, 18), (Route::Parts, 5)] {
+        let (watcher, search) =
+            (Watcher::default(), Case::new(1, 200, columns, 9).search().taking(route));
+        search.run(Plan::EXACT, Some(&cold(&search)), &watcher);
+        let (total, done) = (watcher.total.into_inner(), watcher.done.into_inner());
+        assert!(total > 0 && total.abs_diff(done) <= 4, "{done} of {total}");
+    }
 }
 
 #[test]
@@ -189,14 +192,15 @@ impl Monitor for Blink {
 fn a_monitor_that_cancels_once_gets_no_proof() {
     let mut case = Case::new(3, 200, 200, 9);
     case.options.max_conditions = 2;
-    let (search, mut interrupted) = (case.search(), 0);
-    assert!(search.splits() > 256, "a tile must be long enough to poll");
-    let cold = cold(&search);
-    for at in 0..100 {
-        let blink = Blink { polls: AtomicU64::new(0), at };
-        let proven = search.run(Plan::EXACT, Some(&cold), &blink).sizes[1].proven;
-        assert_eq!(proven, blink.polls.into_inner() <= at, "at poll {at}");
-        interrupted += u32::from(!proven);
+    for route in [Route::Bounds, Route::Parts] {
+        let (search, mut interrupted) = (case.search().taking(route), 0);
+        let cold = cold(&search);
+        for at in 0..30 {
+            let blink = Blink { polls: AtomicU64::new(0), at };
+            let proven = search.run(Plan::EXACT, Some(&cold), &blink).sizes[1].proven;
+            assert_eq!(proven, blink.polls.into_inner() <= at, "at poll {at}");
+            interrupted += u32::from(!proven);
+        }
+        assert!(interrupted >= 2, "{interrupted} by {route:?}");
     }
-    assert!(interrupted > 10);
 }

@@ -204,7 +204,11 @@ impl Lesson<'_> {
         monitor: &dyn Monitor,
     ) -> Result<Fit> {
         let found = search.run(Plan::QUICK, None, monitor);
-        let each: Vec<f64> = found.sizes.iter().map(|list| search.exact_seconds(list)).collect();
+        // Only the final fit reports the time of a proof that it does not plan.
+        let limit = if self.split == Split::All { f64::INFINITY } else { budget };
+        let seconds =
+            |list: &SizeRules| if list.proven { 0.0 } else { search.exact_seconds(list, limit) };
+        let each: Vec<f64> = found.sizes.iter().map(seconds).collect();
         let seconds = |up_to: usize| each[..up_to].iter().sum::<f64>();
         let exact_up_to = (1..=each.len()).take_while(|&size| seconds(size) <= budget).count();
         let is_open = found.sizes.iter().any(|list| list.size <= exact_up_to && !list.proven);

@@ -1,6 +1,6 @@
 //! A point score and the price of simplicity, worded once for the page and the terminal.
 
-use thumbrule::results::{Band, Clause, Condition, Outcome, Rule, ScoreFigures, Test};
+use thumbrule::results::{Band, Clause, Condition, Estimate, Outcome, Rule, ScoreFigures, Test};
 use thumbrule::table::format_number;
 use thumbrule::{Form, Metric, Predicate, RulesResult};
 
@@ -82,8 +82,13 @@ pub fn totals(band: &Band) -> String {
 /// `38% (27 to 51)`
 pub fn risk(band: &Band) -> String {
     let Some(risk) = band.risk else { return "unknown".into() };
-    let [score, low, high] = [risk.score, risk.low, risk.high].map(percent);
-    format!("{score} ({} to {})", low.trim_end_matches('%'), high.trim_end_matches('%'))
+    format!("{} ({})", percent(risk.score), risk_interval(risk))
+}
+
+/// `27 to 51`
+pub fn risk_interval(risk: Estimate) -> String {
+    let [low, high] = [risk.low, risk.high].map(percent);
+    format!("{} to {}", low.trim_end_matches('%'), high.trim_end_matches('%'))
 }
 
 /// The AUC, the Brier score and the calibration, as far as they are known.

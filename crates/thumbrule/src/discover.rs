@@ -61,13 +61,15 @@ pub fn discover(
     steps.check()?;
     refuse_weights(&steps.data)?;
     with_threads(threads, || {
-        let study = Study::new(table, test, &options.rules)?;
+        let study = Study::new(table, test, &options.rules)?.started_at(started);
+        let watch = study.watch(monitor);
         let (unscaled, folds) = with_outcomes(&study);
         let mut dataset = unscaled.clone();
         let are_counts = scale_counts(&mut dataset)?;
         let selector = Selector::new(&dataset, &steps, monitor)?;
         let selector = Selector { fallback: FALLBACK_COLUMNS, ..selector };
-        let Selected { result: select, kept, kept_in_folds } = selector.run(&steps, &folds)?;
+        let Selected { result: select, kept, kept_in_folds } =
+            selector.run(&steps, &folds, watch.deadline)?;
         let settling =
             PatternsOptions { data: steps.data.clone(), validation, ..Default::default() };
         let (patterns, tree) = TreeModel::described(&unscaled, &kept, &settling, monitor)?;
@@ -75,19 +77,20 @@ pub fn discover(
         let scored = select.comparison.as_ref().filter(|_| !are_counts);
         let performance = scored.map(|both| both.after.clone());
 
-        let mut shortlist = Vec::new();
-        let study = study.started_at(started).narrowed(|split, rows, classes| {
-            let kept = match split {
-                Split::All | Split::Shuffle(0) => kept.clone(),
-                Split::Fold(fold) => kept_in_folds[fold].clone(),
-                Split::Shuffle(_) => selector.in_table(&selector.kept((rows, classes))?),
+        let first = for_rules(&selector, kept, &dataset.cohort.rows, &dataset.cohort.classes)?;
+        let shortlist = first.iter().map(|&at| dataset.table.columns()[at].name().into()).collect();
+        let timed = Selector { monitor: &watch, ..selector };
+        let study = study.narrowed(|split, rows, classes| {
+            let kept = || match split {
+                Split::Fold(fold) => Ok(kept_in_folds[fold].clone()),
+                _ => timed.kept((rows, classes)).map(|kept| timed.in_table(&kept)),
             };
-            let columns = for_rules(&selector, kept, rows, classes)?;
-            if split == Split::All {
-                shortlist
-                    .extend(columns.iter().map(|&at| dataset.table.columns()[at].name().into()));
-            }
-            Ok(columns.into_iter().collect())
+            // Past the time limit no search is made but the final one.
+            let columns = match split {
+                Split::All | Split::Shuffle(0) => Some(first.clone()),
+                _ => watch.in_time(|| for_rules(&timed, kept()?, rows, classes))?,
+            };
+            Ok(columns.into_iter().flatten().collect())
         })?;
         let rules = study.pairing_all_genes(steps.selection.size.is_none()).run(monitor)?;
         let patterns = PatternsResult { performance, ..patterns };

@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use thumbrule::host::{write_atomically, write_into};
@@ -61,9 +62,10 @@ impl OutputArgs {
 
     /// As [`Self::show`], with another `screen`.
     pub fn show_as(&self, result: &impl Show, screen: impl Fn() -> String) -> Result<(), Failure> {
-        let write = |path| write_atomically(path, |out| out.write_all(result.page().as_bytes()));
+        let page = LazyCell::new(|| result.page());
+        let write = |path| write_atomically(path, |out| out.write_all(page.as_bytes()));
         let written = self.report.as_deref().map_or(Ok(()), write);
-        let draw = |folder| write_into(folder, &figures(&result.page()));
+        let draw = |folder| write_into(folder, &figures(&page));
         let written = written.and(self.figures.as_deref().map_or(Ok(()), draw));
         let printed = if self.json {
             console::print_json(&result.spelt(flag))

@@ -272,7 +272,8 @@ fn tree(result: &PatternsResult, palette: &Palette) -> Markup {
         true => (
             "The top of the tree",
             "Each level splits the rows above it into sets of similar rows, without looking at any \
-             label. Widths are rows; gaps are the smallest branches.",
+             label. Each box names what most sets it apart. Widths are rows; gaps are the smallest \
+             branches.",
         ),
         false => ("The patterns in the table", "The largest is first. Widths are rows."),
     };
@@ -293,13 +294,19 @@ fn branch(of: &Branching, parent: usize, all: usize, palette: &Palette) -> Marku
         None => format!("mean {}", value(&of.label, 3)),
     };
     let width = of.rows as f64 / all as f64;
+    let apart = of.telling.as_ref().filter(|telling| telling.known >= SHAREABLE_ROWS);
+    let apart = match apart {
+        _ if of.rows == all => "All rows".to_owned(),
+        Some(telling) => format!("{} {}", telling.column, contrast(telling)[0]),
+        None => String::new(),
+    };
     html! {
         div style=(format!("width:{:.2}%", 100.0 * of.rows as f64 / parent as f64)) {
-            p.(palette.class(&of.label)) title={ (many(of.rows, "row")) " " (label) } {
+            p.(palette.class(&of.label)) title={ (many(of.rows, "row")) " " (apart) " " (label) } {
                 @if width > 0.022 * grouped(of.rows).len() as f64 + 0.015 {
                     b { (grouped(of.rows)) }
                 }
-                @if width > 0.17 { small { (label) } }
+                @if width > 0.1 { small { (apart) } small { (label) } }
             }
             @if !of.children.is_empty() {
                 .below { @for child in &of.children { (branch(child, of.rows, all, palette)) } }

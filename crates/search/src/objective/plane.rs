@@ -33,9 +33,14 @@ impl Plane {
         // digits than it takes to keep their rounding well under the noise in a sum of them.
         let mean_gain = (rows.sqrt() / 2.0).max(16.0);
         if total.total() as f64 > rows * mean_gain {
-            let loss = (rows * mean_gain).min(WIDE_TOTAL) / sum(slope, 1.0);
-            let narrow = rows * (mean_gain + 1.0) <= NARROW_TOTAL;
-            return vec![Self { gain: slope * loss, loss, narrow, is_whole: false, piece }];
+            let with_mean = |mean: f64| {
+                let loss = (rows * mean).min(WIDE_TOTAL) / sum(slope, 1.0);
+                let narrow = rows * (mean + 0.505) <= NARROW_TOTAL;
+                Self { gain: slope * loss, loss, narrow, is_whole: false, piece }
+            };
+            let coarse =
+                Some(NARROW_TOTAL / rows - 0.51).filter(|mean| (2.0..mean_gain).contains(mean));
+            return coarse.into_iter().chain([mean_gain]).map(with_mean).collect();
         }
         let error = |plane: &Self| (plane.gain / plane.loss / slope).ln().abs();
         let nearest = |room: f64, round: fn(f64) -> f64| {
@@ -62,6 +67,11 @@ impl Plane {
     /// The gain of an event, for each unit of loss.
     pub(super) fn slope(&self) -> f64 {
         self.gain / self.loss
+    }
+
+    /// About how much rounding adds to a bound, in units of loss.
+    pub(super) fn rounding(&self, training: &Training) -> f64 {
+        if self.is_whole { 0.0 } else { training.len() as f64 / 8.0 / self.loss }
     }
 
     pub fn gains(&self, training: &Training) -> Gains {

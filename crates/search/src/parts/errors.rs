@@ -6,6 +6,7 @@ use std::ops::Range;
 use fearless_simd::{prelude::*, u64x8};
 use rayon::prelude::*;
 
+use super::frames::Fate;
 use crate::space::{Side, Space, Training, ones};
 
 pub(super) const WIDTH: usize = 8;
@@ -137,6 +138,29 @@ impl Errors {
             events = if at < self.event_words { all } else { events };
         }
         [events, all - events]
+    }
+
+    /// Writes to `rows` those that have `fate` once the `chosen` entries are, and counts them.
+    #[inline(always)]
+    pub fn rows_with(
+        &self,
+        fate: Fate,
+        (fates, chosen): (&[[Fate; 4]; 2], &[usize]),
+        everyone: &[u64],
+        rows: &mut [u64],
+    ) -> Mistakes {
+        let wrong = |nth: usize| self.wrong(chosen.get(nth).copied().unwrap_or(0));
+        let mut words = rows.iter_mut().zip(everyone).zip(wrong(0).zip(wrong(1)));
+        let mut counts = [0; 2];
+        for (class, length) in [self.event_words, self.words].into_iter().enumerate() {
+            let has = |wrong: usize| if fates[class][wrong] == fate { u64::MAX } else { 0 };
+            let (neither, first, second, both) = (has(0), has(1), has(2), has(3));
+            for ((rows, everyone), (a, b)) in words.by_ref().take(length) {
+                *rows = everyone & (!b & (!a & neither | a & first) | b & (!a & second | a & both));
+                counts[class] += u64::from(rows.count_ones());
+            }
+        }
+        counts
     }
 
     /// How many entries are at least this often right.

@@ -185,22 +185,12 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     fn duty(&mut self, frame: &Frame, chosen: &[usize]) -> Option<Duty> {
         let list = self.list(frame);
-        let wrong = |nth: usize| list.wrong(chosen.get(nth).copied().unwrap_or(0));
         let fates = &frame.fates[chosen.len()];
-        for (at, (first, second)) in wrong(0).zip(wrong(1)).enumerate() {
-            let cells = [!first & !second, first & !second, !first & second, first & second];
-            let mut rows = [0; 4];
-            for (&fate, cell) in fates[usize::from(at >= list.event_words)].iter().zip(cells) {
-                rows[fate as usize] |= cell & self.everyone[at];
-            }
-            self.last[at] = rows[Fate::Wrong as usize];
-            self.both[at] = rows[Fate::NeedsBoth as usize];
-            self.either[at] = rows[Fate::NeedsEither as usize];
-        }
-        let made = list.count(self.last.iter().copied());
+        let made = list.rows_with(Fate::Wrong, (fates, chosen), &self.everyone, &mut self.last);
         let more = self.allowance.after(made)?;
-        let both = list.count(self.both.iter().copied());
-        let either = list.count(self.either.iter().copied());
+        let both = list.rows_with(Fate::NeedsBoth, (fates, chosen), &self.everyone, &mut self.both);
+        let either =
+            list.rows_with(Fate::NeedsEither, (fates, chosen), &self.everyone, &mut self.either);
         // One mistake on a row that needs both can stand for a mistake of each.
         let (key, times) = (self.key(frame), if frame.key == Key::Both { 2 } else { 1 });
         let spare = times * self.allowance.spare(made, more, key);

@@ -143,7 +143,8 @@ impl<'a> Quick<'a> {
             sides[judge.size - 1] = 2 * (split * splits as f64) as u32;
             sides
         };
-        let sample = Sample::new(self.space, judge.size, (seeds.len() * splits) as f64, pick);
+        let work = ((seeds.len() * splits) as f64, self.space.training.len() as f64 + 100.0);
+        let sample = Sample::new(self.space, judge.size, work, pick);
         for_each_task(
             judge,
             seeds.iter(),

@@ -195,6 +195,8 @@ pub struct Branching {
     pub label: Value,
     /// The share of that class.
     pub share: Option<f64>,
+    /// What most sets them apart from the table, of the columns that no branch above names.
+    pub telling: Option<Telling>,
     /// Those children. Rows of the others are only counted in `rows`.
     pub children: Vec<Branching>,
 }

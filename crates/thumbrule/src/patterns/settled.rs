@@ -118,10 +118,18 @@ impl Settled {
     }
 
     pub fn describe(&self) -> PatternsResult {
-        let branch = |rows, label, children| Branching { rows, label, share: None, children };
+        let branch = |rows, label, telling, children| Branching {
+            rows,
+            label,
+            share: None,
+            telling,
+            children,
+        };
         let shown = self.patterns.iter().filter(|pattern| pattern.rows >= FEWEST_ROWS);
-        let children = shown.map(|of| branch(of.rows, of.label.clone(), Vec::new())).collect();
-        let tree = branch(self.rows(), Value::Blank, children);
+        let leaf = |of: &Pattern| {
+            branch(of.rows, of.label.clone(), of.telling.first().cloned(), Vec::new())
+        };
+        let tree = branch(self.rows(), Value::Blank, None, shown.map(leaf).collect());
         PatternsResult::new(
             self.columns().len(),
             self.patterns.clone(),

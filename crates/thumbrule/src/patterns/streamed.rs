@@ -12,7 +12,7 @@ use super::cache::Cache;
 use super::describe::{self, TELLING_COLUMNS};
 use super::learner::{answer, in_table_order, leaf_answers};
 use super::outcomes::Outcomes;
-use super::result::{Branching, Outlier, PatternsResult, TreePrediction};
+use super::result::{Branching, Outlier, Pattern, PatternsResult, Telling, TreePrediction};
 use super::stored::Batches;
 use crate::data::Dataset;
 use crate::error::Result;
@@ -154,16 +154,22 @@ impl Streamed {
         patterns.iter_mut().zip(&sets).for_each(|(of, rows)| of.label = self.outcomes.label(rows));
         let (map, top) =
             (describe::heat_map(&table, &sets, &contrasts), self.tree(&Silent)?.root());
+        let mut shown = Vec::new();
+        let mut tree = self.branching(top, &mut shown);
+        let apart = thumbrule_patterns::contrasts(&table, &shown, TOP_DEPTH + 1);
+        name_branches(&mut tree, &mut describe::patterns(&table, &shown, &apart).into_iter(), &[]);
         Ok(PatternsResult {
             streamed: true,
             outliers: outliers(&table, &branches, &contrasts, sources),
             row_patterns: sources.iter().copied().zip(self.row_patterns()?.to_vec()).collect(),
-            ..PatternsResult::new(table.columns().len(), patterns, map, self.branching(top))
+            ..PatternsResult::new(table.columns().len(), patterns, map, tree)
         })
     }
 
-    fn branching(&self, branch: Branch) -> Branching {
+    /// `sets` gets the rows of each branch, parents first.
+    fn branching<'a>(&self, branch: Branch<'a>, sets: &mut Vec<&'a [u32]>) -> Branching {
         let rows = branch.rows();
+        sets.push(rows);
         let codes = self.outcomes.codes();
         let largest = codes.and_then(|all| commonest(rows.iter().map(|&row| all[row as usize])));
         let share = largest.map(|(_, count)| count as f64 / rows.len() as f64);
@@ -171,9 +177,10 @@ impl Streamed {
         let shown = |child: &Branch| goes_on && child.rows().len() >= FEWEST_ROWS;
         let mut children: Vec<Branch> = branch.children().filter(shown).collect();
         children.sort_by_key(|child| Reverse(child.rows().len()));
-        let children = children.into_iter().take(TOP_WIDTH).map(|child| self.branching(child));
+        let children =
+            children.into_iter().take(TOP_WIDTH).map(|child| self.branching(child, sets));
         let label = self.outcomes.label(rows);
-        Branching { rows: rows.len(), label, share, children: children.collect() }
+        Branching { rows: rows.len(), label, share, telling: None, children: children.collect() }
     }
 
     pub fn is_sound(&self, has_target: bool) -> bool {
@@ -181,6 +188,20 @@ impl Streamed {
             && self.outcomes.is_sound(self.rows())
             && self.outcomes.known().is_some() == has_target
     }
+}
+
+/// `described` has the branches, parents first, and `above` the columns that name their ancestors.
+fn name_branches(
+    branch: &mut Branching,
+    described: &mut impl Iterator<Item = Pattern>,
+    above: &[&str],
+) {
+    let telling = described.next().into_iter().flat_map(|pattern| pattern.telling);
+    let is_new = |of: &Telling| of.known >= FEWEST_ROWS && !above.contains(&&*of.column);
+    branch.telling = { telling }.find(is_new);
+    let own = branch.telling.iter().map(|of| &*of.column);
+    let above = Vec::from_iter(above.iter().copied().chain(own));
+    branch.children.iter_mut().for_each(|child| name_branches(child, described, &above));
 }
 
 fn outliers(

@@ -25,6 +25,7 @@ pub(crate) use applied::Applied;
 pub(crate) use fit::Split;
 pub(crate) use list::List;
 pub use options::{ReferenceChoice, RulesOptions, Strategy};
+pub(crate) use progress::Watch;
 pub use result::RulesResult;
 pub use shards::Work;
 pub use study::{Study, find_rules, find_score};

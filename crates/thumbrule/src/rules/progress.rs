@@ -4,10 +4,11 @@ use std::time::Instant;
 use thumbrule_table::Monitor;
 
 use super::result::Stop;
+use crate::error::{Error, Result};
 
 /// The caller's monitor, and the time limit.
 #[derive(Clone, Copy)]
-pub(super) struct Watch<'a> {
+pub(crate) struct Watch<'a> {
     pub monitor: &'a dyn Monitor,
     pub deadline: Option<Instant>,
 }
@@ -21,6 +22,15 @@ impl<'a> Watch<'a> {
         self.deadline.filter(|&deadline| Instant::now() >= deadline).map(|_| Stop::TimeLimit)
     }
 
+    /// What `work` gives, or `None` if the time limit cuts it short.
+    pub fn in_time<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        let done = if self.stop().is_some() { Err(Error::Cancelled) } else { work() };
+        match done {
+            Err(Error::Cancelled) if self.stop() == Some(Stop::TimeLimit) => Ok(None),
+            done => done.map(Some),
+        }
+    }
+
     /// A monitor for one search, which is `share` units of the caller's current stage.
     pub fn part(self, share: u64) -> Part<'a> {
         let [work, done, reported] = [1, 0, 0].map(AtomicU64::new);
@@ -29,7 +39,7 @@ impl<'a> Watch<'a> {
 }
 
 /// Passes the progress of one search on, as a share of a longer stage.
-pub(super) struct Part<'a> {
+pub(crate) struct Part<'a> {
     watch: Watch<'a>,
     share: u64,
     work: AtomicU64,

@@ -220,7 +220,7 @@ impl Study {
         Ok(result)
     }
 
-    pub(super) fn watch<'a>(&self, monitor: &'a dyn Monitor) -> Watch<'a> {
+    pub(crate) fn watch<'a>(&self, monitor: &'a dyn Monitor) -> Watch<'a> {
         let limit = self.background.options.time_limit;
         let limit = limit.and_then(|limit| Duration::try_from_secs_f64(limit).ok());
         let start = self.started.unwrap_or_else(Instant::now);

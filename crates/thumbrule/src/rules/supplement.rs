@@ -6,7 +6,7 @@ use super::progress::Watch;
 use super::result::{RuleSummary, RulesResult};
 use super::study::Study;
 use crate::data::Characteristics;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::RulesModel;
 use crate::pool::with_threads;
 
@@ -37,7 +37,10 @@ impl Study {
         let mut without = Vec::new();
         for column in columns().take(STAND_INS).take_while(|_| watch.stop().is_none()) {
             // A shortlist or a budget may leave no model without it.
-            let found = self.without(column).and_then(|study| study.run(&watch).ok());
+            let found = match self.without(column).map(|study| study.run(&watch)) {
+                Some(Err(Error::Data(_) | Error::Search(_) | Error::Cancelled)) => None,
+                found => found.transpose()?,
+            };
             without.extend(found.filter(|of| of.stop.is_none()).map(|of| (column.to_owned(), of)));
         }
         let mut listed = Vec::new();

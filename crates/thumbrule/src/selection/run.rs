@@ -1,6 +1,7 @@
 //! A selection with its evidence.
 
 use std::collections::HashSet;
+use std::time::Instant;
 
 use thumbrule_evidence::{Cohort, Fold, ValidationOptions, folds};
 use thumbrule_patterns::{Association, Evidence, PanelMember, Selection};
@@ -15,6 +16,7 @@ use crate::data::{Dataset, Target, check_classes, scale_counts};
 use crate::error::{Error, Result};
 use crate::patterns::{Method, held_out_answers, prepare, truth};
 use crate::pool::with_threads;
+use crate::rules::Watch;
 
 const NEAREST_MISSES: usize = 5;
 /// A resample tries no more orders than this: its rows already differ from the other resamples'.
@@ -44,7 +46,7 @@ pub fn select(
             None => folds(&dataset.cohort, &options.validation, &mut dataset.notes)?,
         };
         scale_counts(&mut dataset)?;
-        Ok(Selector::new(&dataset, options, monitor)?.run(options, &folds)?.result)
+        Ok(Selector::new(&dataset, options, monitor)?.run(options, &folds, None)?.result)
     })
 }
 
@@ -72,7 +74,13 @@ impl<'a> Selector<'a> {
         Ok(Self { dataset, predictors, options, seed, fallback: 0, monitor })
     }
 
-    pub fn run(&self, options: &SelectOptions, folds: &[Fold]) -> Result<Selected> {
+    /// Past the `deadline` it only selects, and leaves out whatever evidence is unfinished.
+    pub fn run(
+        &self,
+        options: &SelectOptions,
+        folds: &[Fold],
+        deadline: Option<Instant>,
+    ) -> Result<Selected> {
         let Dataset { cohort, summary, notes, .. } = self.dataset;
         self.monitor.begin("Selecting", (1 + self.options.resamples + 3 * folds.len()) as u64);
         let sample = (&cohort.rows[..], &cohort.classes[..]);
@@ -87,17 +95,23 @@ impl<'a> Selector<'a> {
         let nearest = self.nearest(&choice, ranked, &candidates);
         self.monitor.advance(1);
 
-        let in_fold = |fold: &Fold| Ok(self.in_table(&self.kept((&fold.train, &cohort.classes))?));
-        let kept_in_folds = folds.iter().map(in_fold).collect::<Result<Vec<_>>>()?;
-        let kept = self.in_table(&choice.columns());
-        let comparison = match summary.test_rows {
-            0 => self.compare(folds, &kept_in_folds)?,
-            _ => self.compare(&[Fold::of_test_table(cohort)], std::slice::from_ref(&kept))?,
-        };
+        let watch = Watch { monitor: self.monitor, deadline };
+        let timed = Selector { monitor: &watch, ..self.clone() };
+        let in_fold = |fold: &Fold| Ok(self.in_table(&timed.kept((&fold.train, &cohort.classes))?));
+        let kept_in_folds: Option<Vec<_>> =
+            watch.in_time(|| folds.iter().map(in_fold).collect())?;
+        let (kept, kept_in_folds) =
+            (self.in_table(&choice.columns()), kept_in_folds.unwrap_or_default());
+        let comparison = watch.in_time(|| match summary.test_rows {
+            0 => timed.compare(folds, &kept_in_folds),
+            _ => timed.compare(&[Fold::of_test_table(cohort)], std::slice::from_ref(&kept)),
+        });
+        let comparison = comparison?.flatten();
+        let resampled = watch.in_time(|| timed.resampled(&choice))?.unwrap_or_default();
         let result = SelectResult {
             rows: summary.rows,
             target: options.data.target.clone().unwrap_or_default(),
-            features: self.features(&choice, &candidates)?,
+            features: features(&choice, &candidates, &resampled),
             basis: choice.basis,
             reason,
             nearest,
@@ -153,32 +167,13 @@ impl<'a> Selector<'a> {
         ranked.into_iter().take(NEAREST_MISSES).map(|at| all[at].clone()).collect()
     }
 
-    fn features(&self, choice: &Choice, candidates: &[Feature]) -> Result<Vec<Feature>> {
-        let members = &choice.members;
-        let resampled = if members.is_empty() { Vec::new() } else { self.resampled(choice)? };
-        let substitute = |&(column, correlation): &(usize, f64)| Substitute {
-            name: candidates[column].name.clone(),
-            correlation,
-        };
-        let feature = |member: &PanelMember| {
-            let family = || member.substitutes.iter().map(|one| one.0).chain([member.column]);
-            let found =
-                resampled.iter().filter(|kept| family().any(|at| kept.contains(&at))).count();
-            Feature {
-                stability: (!resampled.is_empty()).then(|| found as f64 / resampled.len() as f64),
-                substitutes: member.substitutes.iter().map(substitute).collect(),
-                ..candidates[member.column].clone()
-            }
-        };
-        Ok(members.iter().map(feature).collect())
-    }
-
     /// What random halves of the rows keep, chosen in the way that `choice` was. Two folds are such
     /// halves, by class and by group.
     fn resampled(&self, choice: &Choice) -> Result<Vec<HashSet<usize>>> {
         let SelectionOptions { resamples, orders, .. } = self.options;
         let Dataset { cohort, summary, .. } = self.dataset;
-        if resamples == 0 || summary.groups.unwrap_or(summary.rows) < 2 {
+        if resamples == 0 || choice.members.is_empty() || summary.groups.unwrap_or(summary.rows) < 2
+        {
             return Ok(Vec::new());
         }
         let halving =
@@ -238,4 +233,21 @@ impl<'a> Selector<'a> {
         };
         format!("No column passes: {cause}.")
     }
+}
+
+fn features(choice: &Choice, candidates: &[Feature], resampled: &[HashSet<usize>]) -> Vec<Feature> {
+    let substitute = |&(column, correlation): &(usize, f64)| Substitute {
+        name: candidates[column].name.clone(),
+        correlation,
+    };
+    let feature = |member: &PanelMember| {
+        let family = || member.substitutes.iter().map(|one| one.0).chain([member.column]);
+        let found = resampled.iter().filter(|kept| family().any(|at| kept.contains(&at))).count();
+        Feature {
+            stability: (!resampled.is_empty()).then(|| found as f64 / resampled.len() as f64),
+            substitutes: member.substitutes.iter().map(substitute).collect(),
+            ..candidates[member.column].clone()
+        }
+    };
+    choice.members.iter().map(feature).collect()
 }

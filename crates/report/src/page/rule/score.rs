@@ -9,23 +9,30 @@ use super::charts::forecasts;
 use super::statement::claim;
 use super::verdicts::scale;
 use crate::page::frame::{
-    Interval, SHAREABLE_ROWS, bar, capitalised, figure, grouped, intervals, section,
+    Interval, SHAREABLE_ROWS, bar, capitalised, figure, grouped, intervals, is_withheld, section,
 };
-use crate::score::{grades, lines, noun, risk, size_noun, totals, unit};
+use crate::score::{grades, lines, noun, risk, risk_interval, size_noun, totals, unit};
 use crate::words::{counted, floor, is_cost, requirement, signed_estimate};
 
 /// The items with their points, and the risk table: all that a printed card needs.
 pub fn card(model: &RulesModel, rule: &Predicate, of: &ScoreFigures, rows: &str) -> Markup {
     let (event, unit) = (claim(model, &model.rules[0].label), unit(rule.rule()));
-    let row = |band: &Band| {
+    // The totals of each tier, or of each side of the threshold, are shown elsewhere.
+    let side = |band: &Band| {
+        (band.from >= of.threshold, of.tiers.iter().position(|tier| band.from <= tier.to))
+    };
+    let row = |band: &Band, kind: &[Band]| {
+        let alike = kind.iter().filter(|other| side(other) == side(band)).map(|other| other.rows);
+        let is_hidden =
+            is_withheld(band.rows, alike) || is_withheld(band.rows, kind.iter().map(|of| of.rows));
         html! {
             td.n { (totals(band)) }
+            @if is_hidden { td.n.faint { "–" } } @else { td.n { (grouped(band.rows)) } }
             @if let Some(of) = band.risk.filter(|_| band.rows >= SHAREABLE_ROWS) {
-                td.n { (grouped(band.rows)) }
                 td { (bar(of.score)) }
-                td.faint { (risk(band).split_once(' ').map_or("", |parts| parts.1)) }
+                td.faint { "(" (risk_interval(of)) ")" }
             } @else {
-                td.n.faint { "<" (SHAREABLE_ROWS) } td.faint colspan="2" { "too few" }
+                td.faint colspan="2" { "too few" }
             }
         }
     };
@@ -47,14 +54,14 @@ pub fn card(model: &RulesModel, rule: &Predicate, of: &ScoreFigures, rows: &str)
             thead { tr { (head) } }
             tbody { @for (at, band) in of.bands.iter().enumerate() {
                 tr.flagged[band.from >= of.threshold] data-key=(at) data-from=(band.from)
-                    data-rate=(sentence(band)) { (row(band)) }
+                    data-rate=(sentence(band)) { (row(band, &of.bands)) }
             } }
         }
         @if !of.tiers.is_empty() {
             table {
                 thead { tr { th { "Tier" } (head) } }
                 tbody { @for (name, band) in TIERS.iter().zip(&of.tiers) {
-                    tr { td.answer { (name) } (row(band)) }
+                    tr { td.answer { (name) } (row(band, &of.tiers)) }
                 } }
             }
             p.small {

@@ -17,8 +17,9 @@ def rows() -> Iterator[list[object]]:
         rules = run(COMMAND, "rules", *question)
         result = json.loads(rules.output)
         proven = min(outcome["search"]["proven_up_to"] for outcome in result["outcomes"])
-        others = [
-            run(COMMAND, job, *question).seconds for job in ("patterns", "select", "discover")
+        jobs = ["score"] * (name not in ALL_CLASSES) + ["patterns", "select", "discover"]
+        others = ["–"] * (name in ALL_CLASSES) + [
+            run(COMMAND, job, *question).seconds for job in jobs
         ]
         size = f"{result['rows']:,} x {result['data']['columns']:,}"
         yield [name, size, proven, rules.seconds, rules.peak_bytes / 1e6, *others]
@@ -27,6 +28,16 @@ def rows() -> Iterator[list[object]]:
 if __name__ == "__main__":
     print_table(
         "Seconds with default options, reading and validation included",
-        ["Table", "Size", "Sizes proven", "rules", "Peak MB", "patterns", "select", "discover"],
+        [
+            "Table",
+            "Size",
+            "Sizes proven",
+            "rules",
+            "Peak MB",
+            "score",
+            "patterns",
+            "select",
+            "discover",
+        ],
         rows(),
     )

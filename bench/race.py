@@ -1,6 +1,7 @@
 """The exact search against other exact solvers, on the same cuts, one thread each."""
 
 import multiprocessing
+import os
 import time
 from collections.abc import Callable, Iterator
 from statistics import geometric_mean
@@ -15,8 +16,12 @@ from pystreed import STreeDInstanceCostSensitiveClassifier
 
 Solver = Callable[[Bits, Bits, float], object]
 
-# A peer is stopped after this many seconds or this many times ours, whichever is longer.
-PATIENCE = {"STreeD": (60, 25), "ConTree": (10, 0), "pysubgroup": (10, 0)}
+# A peer is stopped after this many seconds.
+PATIENCE = {
+    "STreeD": float(os.environ.get("STREED_SECONDS", "1200")),
+    "ConTree": 10,
+    "pysubgroup": 10,
+}
 
 
 def streed(splits: Bits, events: Bits, f1: float) -> object:
@@ -50,13 +55,13 @@ def time_peer(solver: Solver, problem: tuple[Bits, Bits, float]) -> float:
 def race(streed_ratios: list[float]) -> Iterator[list[object]]:
     solvers: dict[str, Solver] = {"STreeD": streed, "ConTree": contree, "pysubgroup": subgroups}
     for name in RACE:
-        ours = time_search(TABLES[name], options={"top": 1}, list_conditions=True, runs=2)
+        ours = time_search(TABLES[name], options={"top": 1}, list_conditions=True, runs=5)
         splits, events = splits_of(TABLES[name], ours["conditions"])
         assert splits.shape[1] == ours["splits"]
         problem = (splits, events, max(filter(None, ours["scores"])))
         row: list[object] = [name, ours["seconds"]]
         for peer, solver in solvers.items():
-            limit = max(PATIENCE[peer][0], PATIENCE[peer][1] * ours["seconds"])
+            limit = PATIENCE[peer]
             with multiprocessing.get_context("fork").Pool(1) as pool:
                 try:
                     seconds, mark = pool.apply_async(time_peer, (solver, problem)).get(limit), ""

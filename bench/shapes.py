@@ -5,7 +5,6 @@ from functools import partial
 
 import generated
 import numpy as np
-import polars as pl
 from common import COMMAND, WORK, print_table, run, seconds
 from sklearn.cluster import Birch
 from sklearn.feature_selection import f_classif
@@ -25,32 +24,22 @@ TABLES = [
     ("numeric", 100, 20_000),
     *((shape, *USUAL) for shape in generated.SHAPES[1:]),
 ]
-COMMANDS = ["inspect", "rules", "patterns", "select", "discover", "predict", "evaluate", "export"]
-OPTIONS = [
-    "",
-    "--metric f2",
-    "--metric accuracy",
-    "--metric balanced-accuracy",
-    "--metric mcc",
-    "--metric cost:fp=1,fn=5",
-    "--metric net-benefit:0.2",
-    "--min-sensitivity 0.95",
-    "--min-precision 0.9",
-    "--require x9",
-    "--derive none",
-    "--plain",
-]
+COMMANDS = ["inspect", "rules", "score", "patterns", "select", "discover", "follow-up"]
+COMMANDS += ["predict", "evaluate", "export"]
 
 
 def commands() -> Iterator[list[object]]:
     model = WORK / "model.json"
     for shape, rows, columns in TABLES:
         path = generated.table(shape, rows, columns).path
-        question = [path, "--target", "y"]
+        question, timed = [path, "--target", "y"], WORK / "follow-up.csv"
+        months = np.random.default_rng(0).exponential(10, rows)
+        generated.frame(shape, rows, columns).with_columns(months=months).write_csv(timed)
         jobs = [
             ["inspect", path],
             ["rules", *question, "--save", model],
-            *([job, *question] for job in ("patterns", "select", "discover")),
+            *([job, *question] for job in ("score", "patterns", "select", "discover")),
+            ["rules", timed, "--target", "y", "--follow-up", "months", "--horizon", "10"],
             ["predict", model, path],
             ["evaluate", *question, "--model", model],
             ["export", model, "--to", "sql"],
@@ -69,6 +58,7 @@ def estimators() -> Iterator[list[object]]:
         birch = Birch(threshold=0.9 * np.sqrt(x.var(axis=0).sum()), n_clusters=None)
         jobs = [
             partial(thumbrule.RuleClassifier().fit, table, y),
+            partial(thumbrule.ScoreClassifier().fit, table, y),
             lambda tree=tree, x=x, y=y: (cross_val_score(tree, x, y), tree.fit(x, y)),
             partial(thumbrule.PatternClassifier().fit, table, y),
             partial(thumbrule.PatternClustering().fit, table),
@@ -77,29 +67,6 @@ def estimators() -> Iterator[list[object]]:
             partial(f_classif, x, y),
         ]
         yield [f"{shape}, {rows:,} x {columns:,}", *map(seconds, jobs)]
-
-
-def options() -> Iterator[list[object]]:
-    random = np.random.default_rng(0)
-    plain = generated.frame("numeric", *USUAL)
-    thirds = (pl.col("y") + (pl.col("x7") > 0.5)).alias("y")
-    cases = [(option or "f1", plain, option) for option in OPTIONS] + [
-        ("real weights", plain.with_columns(w=random.uniform(0.1, 3, USUAL[0])), "--weight w"),
-        ("three classes", plain.with_columns(thirds), ""),
-        ("half blank", generated.frame("half blank", *USUAL), ""),
-        (
-            "half blank, --missing omit",
-            generated.frame("half blank", *USUAL),
-            "--missing omit --min-coverage 0.05",
-        ),
-    ]
-    path, first = WORK / "options.csv", None
-    for name, frame, option in cases:
-        frame.write_csv(path)
-        exact = ["--target", "y", "--search", "exact", "--reference", "none", *option.split()]
-        taken = run(COMMAND, "rules", path, *exact).seconds
-        first = first or taken
-        yield [name, taken, taken / first]
 
 
 if __name__ == "__main__":
@@ -112,14 +79,9 @@ if __name__ == "__main__":
         "Estimators' fit beside scikit-learn's nearest tool, in seconds",
         [
             "Table",
-            *("RuleClassifier", "Greedy tree, 5 folds"),
+            *("RuleClassifier", "ScoreClassifier", "Greedy tree, 5 folds"),
             *("PatternClassifier", "PatternClustering", "Birch"),
             *("PatternSelector", "ANOVA"),
         ],
         estimators(),
-    )
-    print_table(
-        "rules --search exact on 5,000 x 24, five folds",
-        ["Options", "Seconds", "Against F1"],
-        options(),
     )

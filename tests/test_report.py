@@ -24,6 +24,7 @@ KINDS = {
     "evaluate": ["evaluate", *CANCER, "--rule", "mean_radius > 15 or worst_texture > 35"],
     "score": ["score", *CANCER, "--items", "3", "--by", "mean_radius"],
     "patterns": ["patterns", *PENGUINS],
+    "stream": ["patterns", PENGUINS[0], "--stream"],
     "no target": ["patterns", PENGUINS[0]],
     "select": ["select", *PENGUINS, "--orders", "5"],
     "discover": ["discover", *CANCER, *SMALL, "--orders", "5", "--resamples", "2"],
@@ -189,6 +190,37 @@ def test_the_card_has_unseen_risks_and_prints_on_one_page(paper, report, visit):
         assert total - sum(map(int, rows.all_inner_texts())) not in range(1, 5)
     page.evaluate("document.body.classList.add('card-only')")
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+@pytest.mark.parametrize("kind", ["score", "tiers", "classes", "evaluate"])
+def test_every_card_prints_on_one_page(kind, paper, report, visit):
+    page = visit(report(*KINDS[kind])[0])
+    page.evaluate("document.body.classList.add('card-only')")
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+
+def test_a_small_band_cannot_be_found_by_subtraction(tmp_path, report, visit):
+    sizes = {(0, 0): 60, (1, 0): 50, (1, 1): 3}
+    rows = [
+        {"a": a, "b": b, "y": int(row % 10 < 2 + 5 * a)}
+        for (a, b), count in sizes.items()
+        for row in range(count)
+    ]
+    rule = "at least 1 points of (1: a > 0, 2: b > 0)"
+    fitted = write_csv(tmp_path / "rows.csv", rows)
+    path, result = report("evaluate", fitted, "--target", "y", "--rule", rule)
+    assert [band["rows"] for band in result["score"]["bands"]] == [60, 50, 3]
+    shown = visit(path).locator("#card tr[data-from] td:nth-child(2)").all_inner_texts()
+    assert shown[1:] == ["–", "–"]
+
+
+def test_the_boxes_of_a_tree_are_named(report, visit):
+    names = visit(report(*KINDS["stream"])[0]).locator(".tree small").all_inner_texts()
+    assert names[0] == "All rows"
+    assert (
+        sum(name.startswith(("species", "island", "sex", "bill", "flipper")) for name in names) > 1
+    )
 
 
 def test_the_calculator_finds_the_band_of_a_score(report, visit):

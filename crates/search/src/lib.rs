@@ -239,7 +239,8 @@ impl Search {
                 quick.search(&judge, &lists, self.workload.effort(size, seconds));
                 // The bar decides the rest of the time, and a size that looked cheap may overrun.
                 let limit = if cheap { 4.0 * allowed } else { allowed };
-                let estimate = prover.estimate(&judge, limit);
+                let estimate =
+                    prover.estimate(&judge, if monitor.cancelled() { 0.0 } else { limit });
                 estimate.seconds <= limit
                     && !monitor.cancelled()
                     && prover.proof(&judge, estimate, Shard::WHOLE).run(monitor, |_| ())

@@ -10,6 +10,11 @@ pub trait Monitor: Sync {
     fn cancelled(&self) -> bool {
         false
     }
+
+    /// Whether the work is cancelled, and not even its best result so far is wanted.
+    fn abandoned(&self) -> bool {
+        false
+    }
 }
 
 /// Ignores progress and never cancels.

@@ -14,6 +14,8 @@ pub(crate) struct Block {
     pub positions: Range<usize>,
     pub sides: [Side; LANES],
     pub names: [Names; LANES],
+    /// Stands for any of its splits.
+    pub any_name: Names,
     pub scope: u32,
     /// For each row, the lanes whose side it is on.
     pub members: Vec<u32>,
@@ -55,7 +57,8 @@ impl Block {
         }
         members.truncate(space.training.len());
         let names = sides.map(|side| Names::of(space, side));
-        Self { names, scope, positions, sides, members }
+        let any_name = Names::any_of(&names[1..=positions.len()]);
+        Self { names, any_name, scope, positions, sides, members }
     }
 
     /// The lanes of the splits at `position` or later.

@@ -42,6 +42,11 @@ impl<'a> Judge<'a> {
         self.ranking.read().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Whether the list is full of rules that can only be tied.
+    pub fn is_settled(&self) -> bool {
+        self.bar_for(None).is_some_and(|bar| self.objective.is_unbeatable(&bar.score))
+    }
+
     /// The splits behind a rule, as the sides that it uses.
     pub fn sides_of(&self, candidate: &Candidate) -> SmallSet {
         let side = |&number: &u32| self.space.conditions[number as usize].side;

@@ -268,8 +268,7 @@ impl<L: Lanes> Survivors<L> for Sieve<'_, L> {
     fn declines(&self, sides: [Side; 2], next: &[Names], block: &Block) -> bool {
         self.perfect.is_some_and(|bar| {
             let [a, b] = sides.map(|side| Names::of(self.judge.space, side));
-            bar.contenders(&[a, b, Names::any_of(&block.names[1..=block.positions.len()])], next)
-                == 0
+            bar.contenders(&[a, b, block.any_name], next) == 0
         })
     }
 

@@ -23,7 +23,7 @@ pub(super) fn clear_gains(pilot: &mut Pilot<'_>, table: Option<&Table>) {
     let mut leader = pilot
         .best_admitted()
         .unwrap_or_else(|| Sketch::constant(pilot.objective.metric, pilot.training));
-    if let Some(table) = table {
+    if let Some(table) = table.filter(|_| !pilot.monitor.cancelled()) {
         propose(pilot, table, &leader);
     }
     for _ in 0..pilot.options.max_conditions {
@@ -47,10 +47,10 @@ fn propose(pilot: &mut Pilot<'_>, table: &Table, leader: &Sketch) {
     found.retain(|new| {
         table.get(&new.name).is_none() && own().all(|own| own.expression != new.expression)
     });
-    let offering = pilot.offering();
-    pilot.offers.par_extend(found.into_par_iter().filter_map(|derived| {
-        Some((offering.offer(derived.compute(table).ok()?, Some(derived), true), None))
-    }));
+    let (offering, monitor) = (pilot.offering(), pilot.monitor);
+    pilot.offers.par_extend(found.into_par_iter().filter(|_| !monitor.cancelled()).filter_map(
+        |derived| Some((offering.offer(derived.compute(table).ok()?, Some(derived), true), None)),
+    ));
 }
 
 fn on_trial(pilot: &Pilot<'_>, admitted: &[Entrant]) -> Vec<Entrant> {

@@ -46,12 +46,17 @@ pub(crate) fn conditions(
         let derived = deriving.own.iter().find(|derived| derived.name == column.name()).cloned();
         (offering.offer(column, derived, false), Part::Sensible)
     };
-    let mut offers: Vec<(Offer, Part)> = columns.into_par_iter().map(offer).collect();
-    if !options.plain && training.total.events > 0 && training.total.others > 0 {
+    let wanted = columns.into_par_iter().filter(|_| !monitor.abandoned());
+    let mut offers: Vec<(Offer, Part)> = wanted.map(offer).collect();
+    let has_both_classes = training.total.events > 0 && training.total.others > 0;
+    if !options.plain && has_both_classes && !monitor.cancelled() {
         let mut pilot = Pilot::new(&training, options, offers, monitor);
         admit::clear_gains(&mut pilot, deriving.automatic.then_some(table));
         pilot.add_limit_cuts();
         offers = pilot.into_offers();
+    }
+    if monitor.abandoned() {
+        offers.clear();
     }
     let offers = Vec::from_iter(offers.iter().map(|(offer, part)| (offer, *part)));
     Ok(Space::new(&training, &offers, Constraints::new(&offers, options), options))

@@ -85,7 +85,7 @@ impl<'a> Pilot<'a> {
                 wanted |= self.grant(sketch, &cuts);
             }
             best = self.best_of(sketches.into_iter().chain(best));
-            if !wanted {
+            if !wanted || self.monitor.cancelled() {
                 break;
             }
         }
@@ -153,7 +153,7 @@ impl<'a> Pilot<'a> {
     /// Moves the cuts of `sketch`, and returns the variables of those that moved.
     pub fn sharpened(&self, sketch: &mut Sketch) -> Vec<usize> {
         let (mut moved, size) = (Vec::new(), sketch.conditions.len());
-        for turn in 0..2 * size {
+        for turn in (0..2 * size).take_while(|_| !self.monitor.cancelled()) {
             let (variable, offer) =
                 (turn % size, &self.offers[sketch.conditions[turn % size].offer].0);
             // A second turn is of use only if another cut has moved since the first.
@@ -194,7 +194,7 @@ impl<'a> Pilot<'a> {
             self.admitted().into_iter().map(|(at, _)| at).filter(is_fit).collect();
         places
             .sort_by(|&a, &b| self.offers[b].0.strength().total_cmp(&self.offers[a].0.strength()));
-        for at in places.into_iter().take(LIMIT_COLUMNS) {
+        for at in places.into_iter().take(LIMIT_COLUMNS).take_while(|_| !self.monitor.cancelled()) {
             let cuts = limits::cuts_at(floors, &self.offers[at].0, self.training);
             self.offers[at].0 = self.offering().extended(&self.offers[at].0, &cuts, &[]);
         }

@@ -22,6 +22,8 @@ use probe::{Probed, probe};
 pub(crate) const BEAM: usize = 32;
 /// The most rounds of exchanges before and after the shortlist.
 const ROUNDS: usize = 3;
+/// About how many subsets are probed between two looks at the list.
+const BATCH_SUBSETS: usize = 200_000;
 
 /// How much the quick search may do for one size.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +56,7 @@ impl<'a> Quick<'a> {
         self.exchange(judge, effort, &mut tried);
         let best = judge.ranking().best_first();
         if effort.shortlist == 0
+            || self.monitor.cancelled()
             || best.first().is_some_and(|best| judge.objective.is_unbeatable(&best.score))
         {
             return;
@@ -75,7 +78,7 @@ impl<'a> Quick<'a> {
     /// small rule's reach. They are found without floors, by a metric that any signal raises.
     fn guides(&self, judge: &Judge<'_>, parents: usize, effort: Effort) -> Vec<Candidate> {
         let floors = judge.objective.floors;
-        if parents >= BEAM / 2 && floors == Floors::default() {
+        if parents >= BEAM / 2 && floors == Floors::default() || self.monitor.cancelled() {
             return Vec::new();
         }
         let objective = judge.objective.guide(self.space.training.total);
@@ -94,13 +97,13 @@ impl<'a> Quick<'a> {
 
     /// Ranks every rule of one condition.
     pub fn singles(&self, judge: &Judge<'_>) -> bool {
-        self.probe_all(judge, vec![SmallSet::sorted([])])
+        self.probe_all(judge, &[SmallSet::sorted([])])
     }
 
     fn exchange(&self, judge: &Judge<'_>, effort: Effort, tried: &mut BTreeSet<SmallSet>) {
         for _ in 0..ROUNDS {
             let best = judge.ranking().best_first();
-            if judge.ranking().bar().is_some_and(|bar| judge.objective.is_unbeatable(&bar.score)) {
+            if judge.is_settled() {
                 return;
             }
             let each_left_out = |splits: SmallSet| {
@@ -129,13 +132,16 @@ impl<'a> Quick<'a> {
         let is_mixed = |cell: &Mass| cell.events > 0 && cell.others > 0;
         let is_useful = |seed: &SmallSet| self.space.cells(seed).iter().any(is_mixed);
         let seeds = seeds.filter(|&seed| tried.insert(seed)).filter(is_useful);
-        self.probe_all(judge, seeds.take(count).collect());
+        let seeds = Vec::from_iter(seeds.take(count));
+        // Once the list is full of perfect rules, further probes could only change their names.
+        for batch in seeds.chunks((BATCH_SUBSETS / self.space.splits.len()).max(2)) {
+            if !judge.is_settled() && !self.monitor.cancelled() {
+                self.probe_all(judge, batch);
+            }
+        }
     }
 
-    fn probe_all(&self, judge: &Judge<'_>, seeds: Vec<SmallSet>) -> bool {
-        if seeds.is_empty() {
-            return true;
-        }
+    fn probe_all(&self, judge: &Judge<'_>, seeds: &[SmallSet]) -> bool {
         let blocks = self.blocks.get_or_init(|| Probed::all(self.space));
         let splits = self.space.splits.len();
         let pick = |[seed, split, ..]: [f64; 4]| {

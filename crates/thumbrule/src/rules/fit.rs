@@ -114,6 +114,9 @@ impl Lesson<'_> {
     /// core-seconds. The final fit proves one margin only, and a fold shares its budget.
     pub fn quick(&self, budget: f64, monitor: &dyn Monitor) -> Result<Vec<Fit>> {
         let search = self.learn(self.options.derives_automatically(), monitor)?;
+        if monitor.abandoned() {
+            return Ok(Vec::new());
+        }
         let margins = self.margins(|floors| {
             let widest = search.with_metric(Metric::Sensitivity).with_floors(floors);
             let lists = widest.run(Plan::QUICK, None, monitor).sizes;
@@ -205,9 +208,12 @@ impl Lesson<'_> {
     ) -> Result<Fit> {
         let found = search.run(Plan::QUICK, None, monitor);
         // Only the final fit reports the time of a proof that it does not plan.
-        let limit = if self.split == Split::All { f64::INFINITY } else { budget };
-        let seconds =
-            |list: &SizeRules| if list.proven { 0.0 } else { search.exact_seconds(list, limit) };
+        let seconds = |list: &SizeRules| match self.split {
+            _ if monitor.cancelled() => search.exact_seconds(list, 0.0),
+            Split::All => search.exact_seconds(list, f64::INFINITY),
+            _ if list.proven => 0.0,
+            _ => search.exact_seconds(list, budget),
+        };
         let each: Vec<f64> = found.sizes.iter().map(seconds).collect();
         let seconds = |up_to: usize| each[..up_to].iter().sum::<f64>();
         let exact_up_to = (1..=each.len()).take_while(|&size| seconds(size) <= budget).count();

@@ -1,10 +1,41 @@
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use thumbrule_table::Monitor;
 
 use super::result::Stop;
 use crate::error::{Error, Result};
+
+/// A monitor that stays cancelled once it has been. Each step that stops early relies on the next
+/// to see why.
+pub(crate) struct Latched<'a>(&'a dyn Monitor, AtomicBool);
+
+impl<'a> Latched<'a> {
+    pub fn new(monitor: &'a dyn Monitor) -> Self {
+        Self(monitor, AtomicBool::new(false))
+    }
+}
+
+impl Monitor for Latched<'_> {
+    fn begin(&self, stage: &str, work: u64) {
+        self.0.begin(stage, work);
+    }
+
+    fn advance(&self, work: u64) {
+        self.0.advance(work);
+    }
+
+    fn cancelled(&self) -> bool {
+        if self.0.cancelled() {
+            self.1.store(true, Relaxed);
+        }
+        self.1.load(Relaxed)
+    }
+
+    fn abandoned(&self) -> bool {
+        self.0.abandoned()
+    }
+}
 
 /// The caller's monitor, and the time limit.
 #[derive(Clone, Copy)]
@@ -34,7 +65,7 @@ impl<'a> Watch<'a> {
     /// A monitor for one search, which is `share` units of the caller's current stage.
     pub fn part(self, share: u64) -> Part<'a> {
         let [work, done, reported] = [1, 0, 0].map(AtomicU64::new);
-        Part { watch: self, share, work, done, reported }
+        Part { watch: self, share, work, done, reported, is_expendable: false }
     }
 }
 
@@ -42,12 +73,19 @@ impl<'a> Watch<'a> {
 pub(crate) struct Part<'a> {
     watch: Watch<'a>,
     share: u64,
+    /// Whether its result is of no use unless it is whole.
+    is_expendable: bool,
     work: AtomicU64,
     done: AtomicU64,
     reported: AtomicU64,
 }
 
 impl Part<'_> {
+    pub fn expendable(mut self, is_expendable: bool) -> Self {
+        self.is_expendable = is_expendable;
+        self
+    }
+
     fn reach(&self, position: u64) {
         let before = self.reported.fetch_max(position, Relaxed);
         if position > before {
@@ -71,6 +109,10 @@ impl Monitor for Part<'_> {
     fn cancelled(&self) -> bool {
         self.watch.stop().is_some()
     }
+
+    fn abandoned(&self) -> bool {
+        self.is_expendable && self.cancelled() || self.watch.monitor.abandoned()
+    }
 }
 
 impl Drop for Part<'_> {
@@ -79,7 +121,7 @@ impl Drop for Part<'_> {
     }
 }
 
-/// For a run within a run, which must keep the outer one's time limit.
+/// For a run within a run, which keeps the outer one's time limit and is of no use if cut short.
 impl Monitor for Watch<'_> {
     fn begin(&self, _stage: &str, work: u64) {
         self.monitor.begin("Score", work);
@@ -91,5 +133,9 @@ impl Monitor for Watch<'_> {
 
     fn cancelled(&self) -> bool {
         self.stop().is_some()
+    }
+
+    fn abandoned(&self) -> bool {
+        self.cancelled()
     }
 }

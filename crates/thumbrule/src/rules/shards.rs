@@ -9,6 +9,7 @@ use thumbrule_table::{Monitor, Setting, message};
 
 use super::conclusion::{Background, conclude};
 use super::fit::{Fit, Split};
+use super::progress::Latched;
 use super::result::{RulesResult, Stop};
 use super::score::result::Reference;
 use super::study::Study;
@@ -45,7 +46,8 @@ struct Envelope<W> {
 impl Work {
     /// Runs the quick searches, and plans the exact ones.
     pub fn warm(study: &Study, monitor: &dyn Monitor) -> Result<Self> {
-        let watch = study.watch(monitor);
+        let monitor = Latched::new(monitor);
+        let watch = study.watch(&monitor);
         let (fits, stop) = study.quick_pass(watch)?;
         let (references, stop) = (study.references(watch)?, stop.or(watch.stop()));
         let background = Some(study.background.clone());
@@ -64,7 +66,11 @@ impl Work {
         }
         if self
             .stop
-            .or(study.exact_pass(&mut self.fits, Some(shard), study.watch(monitor))?)
+            .or(study.exact_pass(
+                &mut self.fits,
+                Some(shard),
+                study.watch(&Latched::new(monitor)),
+            )?)
             .is_some()
         {
             return Err(Error::Saved(

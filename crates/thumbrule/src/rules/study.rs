@@ -16,7 +16,7 @@ use super::conclusion::{Background, conclude};
 use super::fit::{Fit, Lesson, Split};
 use super::options::{ReferenceChoice, RulesOptions, Strategy};
 use super::outcome::settle_margins;
-use super::progress::Watch;
+use super::progress::{Latched, Watch};
 use super::result::{RulesResult, Stop};
 use crate::data::{Dataset, Goal, Strata};
 use crate::error::{Error, Result};
@@ -206,7 +206,8 @@ impl Study {
 
     /// Runs every search, and weighs the evidence.
     pub fn run(&self, monitor: &dyn Monitor) -> Result<RulesResult> {
-        let watch = self.watch(monitor);
+        let monitor = Latched::new(monitor);
+        let watch = self.watch(&monitor);
         let (mut fits, stop) = self.quick_pass(watch)?;
         let stop = if stop.is_some() { stop } else { self.exact_pass(&mut fits, None, watch)? };
         let references = self.references(watch)?;
@@ -235,7 +236,8 @@ impl Study {
         watch.monitor.begin("Quick search", jobs.len() as u64 * PROGRESS_UNITS as u64);
         let quick = |&(split, class): &(Split, usize)| {
             let is_wanted = || split == Split::All || watch.stop().is_none();
-            let (budget, part) = (self.budget(split), watch.part(PROGRESS_UNITS as u64));
+            let part = watch.part(PROGRESS_UNITS as u64).expendable(split != Split::All);
+            let budget = self.budget(split);
             let fit = || match &self.background.options.score {
                 Some(score) => self.lesson(split, class).scores(score, &part),
                 None => self.lesson(split, class).quick(budget, &part),
@@ -248,6 +250,9 @@ impl Study {
             for batch in jobs.chunks(rayon::current_num_threads()) {
                 let done: Result<Vec<_>> = batch.par_iter().filter_map(quick).collect();
                 fits.extend(done?.into_iter().flatten());
+            }
+            if watch.monitor.abandoned() {
+                return Err(Error::Cancelled);
             }
             let (cohort, options) = (&self.dataset.cohort, &self.background.options);
             let mut fits = settle_margins(fits, (cohort, &self.folds), options);
@@ -265,7 +270,9 @@ impl Study {
         fits.par_iter_mut().try_for_each(|fit| {
             let is_wanted = finals.contains(&(fit.class, fit.margin)) && watch.stop().is_none();
             match is_wanted && derives(fit) && !matches!(fit.split, Split::Shuffle(_)) {
-                true => self.lesson(fit.split, fit.class).search_plainly(fit, &watch.part(0)),
+                true => self
+                    .lesson(fit.split, fit.class)
+                    .search_plainly(fit, &watch.part(0).expendable(true)),
                 false => Ok(()),
             }
         })
@@ -285,7 +292,11 @@ impl Study {
         with_threads(self.background.options.threads, || {
             for fit in fits {
                 let Some(units) = units(fit) else { continue };
-                self.lesson(fit.split, fit.class).prove(fit, shard, &watch.part(units))?;
+                self.lesson(fit.split, fit.class).prove(
+                    fit,
+                    shard,
+                    &watch.part(units).expendable(true),
+                )?;
                 if let stop @ Some(_) = watch.stop() {
                     return Ok(stop);
                 }

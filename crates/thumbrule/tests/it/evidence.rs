@@ -162,3 +162,38 @@ fn a_stopped_run_gives_the_best_so_far_and_no_half_evidence() {
     let late = fit(&table, |options| options.time_limit = Some(1e-9));
     assert_eq!((late.stop, late.outcomes[0].proven), (Some(Stop::TimeLimit), false));
 }
+
+/// Says to stop at one poll only.
+struct Blink(AtomicU64, u64);
+
+impl Monitor for Blink {
+    fn cancelled(&self) -> bool {
+        self.0.fetch_add(1, Relaxed) == self.1
+    }
+}
+
+#[test]
+fn a_stop_in_any_phase_is_reported() {
+    let table = clinic(200, 0.1, 1);
+    let options = options(|options| {
+        (options.threads, options.full_report) = (Some(1), true);
+        (options.reference, options.validation.folds) = (thumbrule::ReferenceChoice::Auto, 2);
+    });
+    let never = Blink(AtomicU64::new(0), u64::MAX);
+    assert_eq!(find_rules(&table, None, &options, &never).unwrap().stop, None);
+    let polls = never.0.into_inner();
+    for at in (0..polls).step_by(polls as usize / 40) {
+        let result = find_rules(&table, None, &options, &Blink(AtomicU64::new(0), at)).unwrap();
+        assert_eq!(result.stop, Some(Stop::Interrupted), "at poll {at} of {polls}");
+    }
+}
+
+#[test]
+fn past_the_time_limit_discover_only_selects() {
+    let rules = options(|options| (options.time_limit, options.shuffles) = (Some(1e-9), 2));
+    let options = thumbrule::DiscoverOptions { rules, ..Default::default() };
+    let found = thumbrule::discover(&clinic(300, 0.1, 1), None, &options, &Silent).unwrap();
+    assert_eq!((found.rules.stop, found.select.comparison), (Some(Stop::TimeLimit), None));
+    assert!(found.select.features.iter().all(|kept| kept.stability.is_none()));
+    assert!(found.shortlist.contains(&"age".to_owned()));
+}

@@ -44,6 +44,9 @@ impl Lesson<'_> {
         monitor: &dyn Monitor,
     ) -> Result<Vec<Fit>> {
         let search = self.learn(self.options.derives_automatically(), monitor)?;
+        if monitor.abandoned() {
+            return Ok(Vec::new());
+        }
         let derived = search.derived().to_vec();
         let proof_seconds = match self.options.strategy {
             Strategy::Quick => 0.0,

@@ -10,7 +10,7 @@ use thumbrule_table::Monitor;
 
 use super::fit::cut;
 use super::result::Reference;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::pool::with_threads;
 use crate::rules::fit::{Lesson, Split};
 use crate::rules::options::ReferenceChoice;
@@ -33,7 +33,10 @@ impl Study {
         let mut all: Vec<Reference> =
             with_threads(options.threads, || Ok(classes.iter().map(of_class).collect()))?;
         if options.score.is_none() && watch.stop().is_none() {
-            let found = self.for_score().run(&watch)?;
+            let found = match self.for_score().run(&watch) {
+                Err(Error::Cancelled) => return Ok(Vec::new()),
+                found => found?,
+            };
             for (reference, outcome) in all.iter_mut().zip(found.outcomes) {
                 let Some(score) = outcome.score else { continue };
                 reference.score = outcome.held_out;

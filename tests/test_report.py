@@ -215,6 +215,24 @@ def test_a_small_band_cannot_be_found_by_subtraction(tmp_path, report, visit):
     assert shown[1:] == ["–", "–"]
 
 
+def test_a_vote_of_genes_is_the_only_rule_that_is_recommended(tmp_path, report, visit):
+    draw = random.Random(1)
+    rows = [
+        {
+            f"g{at}": round(draw.gauss(8 + (at < 6) * (-1) ** at * (row % 2), 1), 3)
+            for at in range(600)
+        }
+        | {"y": row % 2}
+        for row in range(60)
+    ]
+    path, result = report("rules", write_csv(tmp_path / "genes.csv", rows), "--target", "y")
+    assert result["outcomes"][0]["by_margin"]
+    page = visit(path)
+    assert page.locator(".alternatives .tag").count() == 0
+    assert "This rule" in page.inner_text("#ladder")
+    assert "shaded rule" not in page.inner_text("main")
+
+
 def test_the_boxes_of_a_tree_are_named(report, visit):
     names = visit(report(*KINDS["stream"])[0]).locator(".tree small").all_inner_texts()
     assert names[0] == "All rows"

@@ -185,11 +185,14 @@ fn sizes(result: &RulesResult, outcome: &Outcome) -> Markup {
         }
         @if result.folds > 0 {
             p.small {
-                "The shaded rule is recommended"
-                @if outcome.score.is_none() {
-                    ": the smallest that does about as well on unseen rows as any"
+                @if outcome.chosen().is_some() {
+                    "The shaded rule is recommended"
+                    @if outcome.score.is_none() {
+                        ": the smallest that does about as well on unseen rows as any"
+                    }
+                    ". "
                 }
-                ". Unseen scores are those of each fold’s own best rule."
+                "Unseen scores are those of each fold’s own best rule."
                 @if result.data.test_rows == 0 {
                     " The score at the top of the page also pays for choosing the size."
                 }

@@ -136,7 +136,7 @@ pub fn columns(result: &SelectResult) -> Markup {
 fn table(result: &SelectResult, features: &[Feature]) -> Markup {
     let is_stable = features.iter().any(|of| of.stability.is_some());
     html! {
-        table.features {
+        table.features.stack {
             thead {
                 tr {
                     th { "Column" } th { "Correlation" } th { "FDR" }
@@ -145,7 +145,7 @@ fn table(result: &SelectResult, features: &[Feature]) -> Markup {
                 }
             }
             tbody { @for of in features { tr {
-                th {
+                th.text {
                     (feature_name(of))
                     @if !of.substitutes.is_empty() {
                         small {
@@ -164,9 +164,11 @@ fn table(result: &SelectResult, features: &[Feature]) -> Markup {
                         "with " (result.target) @if let Some(class) = &of.row_class { " = " (class) }
                     }
                 }
-                td { (fdr(of.fdr)) }
-                @if result.basis == Basis::Patterns { td { (bar(of.confidence)) } }
-                @if is_stable { td { @if let Some(share) = of.stability { (bar(share)) } } }
+                td data-name="FDR" { (fdr(of.fdr)) }
+                @if result.basis == Basis::Patterns { td data-name="Confidence" { (bar(of.confidence)) } }
+                @if is_stable {
+                    td data-name="Stability" { @if let Some(share) = of.stability { (bar(share)) } }
+                }
             } } }
         }
     }

@@ -1,6 +1,7 @@
 //! One dimension of the search's histogram: a few bins of rows, from which several splits can be
 //! summed. A numeric column fills an axis; small columns share one.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use crate::bound::Lanes;
@@ -24,6 +25,11 @@ pub(crate) struct Addition {
 }
 
 impl Addition {
+    /// Makes each bin a slot of its own.
+    pub fn of_bin(bin: u8) -> Self {
+        Self { restarts: true, to: bin, bin, subtract: false, completes: true }
+    }
+
     /// The new sum, given the one written just before and the addition's bin.
     #[inline(always)]
     pub fn apply<L: Lanes>(&self, sum: L, bin: L) -> L {
@@ -166,6 +172,21 @@ impl Axis {
     #[inline]
     pub fn program_for_splits(&self) -> &[Addition] {
         &self.program[..self.last_slot_start]
+    }
+
+    /// Runs the program on `bins` that are rows of equal length, and so are the `sums`.
+    #[inline(always)]
+    pub fn sum_rows<L: Lanes>(&self, bins: &[L], sums: &mut [L]) {
+        let (width, sums) = (bins.len() / self.bins, Cell::from_mut(sums).as_slice_of_cells());
+        let mut from = &sums[..width];
+        for addition in &self.program {
+            let to = &sums[usize::from(addition.to) * width..][..width];
+            let bins = &bins[usize::from(addition.bin) * width..][..width];
+            for ((to, from), &bin) in to.iter().zip(from).zip(bins) {
+                to.set(addition.apply(from.get(), bin));
+            }
+            from = to;
+        }
     }
 
     /// Runs the program on the gains inside each lane, for those less the gains outside it.

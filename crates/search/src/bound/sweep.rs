@@ -58,7 +58,7 @@ pub(crate) struct Sweep<'a, L: Lanes> {
     c: &'a Axis,
     /// From each slot of `b` to the one before.
     b_drifts: [i64; SLOTS],
-    words: Words<L>,
+    words: Words<'a, L>,
     first_block: usize,
     /// For each slot of `b`, the gains inside the present `a` and each `d`, in each bin of `c`.
     by_b: Vec<L>,

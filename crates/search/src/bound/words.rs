@@ -1,27 +1,39 @@
 //! The rows of a tile, sorted by their bins on two axes and packed one bit a row. A histogram of
 //! any two further splits is then an AND and a count of bits for every word.
 
+use super::axis::Addition;
 use super::gains::Term;
 use crate::bound::{Axis, Block, Element, Lanes};
 
 /// A word holds as many rows as a lane has bits, all of one bin and one term. For each bin of `c`
 /// the words follow the program of `b`, so that a running sum passes through each of its slots.
-pub(super) struct Words<L: Lanes> {
+pub(super) struct Words<'a, L: Lanes> {
     /// What each row of each word adds, and the place of the sum that the word belongs to.
     labels: Vec<(L::Element, u16)>,
     /// The words at which the running sum starts from zero, and then their number.
     restarts: Vec<usize>,
     /// Block after block, each word with a lane for each split.
     lanes: Vec<L>,
+    /// Where the program would count many rows twice, the words give the bins alone. It is then run
+    /// on those afterwards.
+    afterwards: Option<(&'a Axis, Vec<L>)>,
 }
 
-impl<L: Lanes> Words<L> {
+impl<'a, L: Lanes> Words<'a, L> {
     #[inline(always)]
-    pub fn new(simd: L::Simd, [b, c]: [&Axis; 2], terms: &[Term], blocks: &[Block]) -> Self {
+    pub fn new(simd: L::Simd, [b, c]: [&'a Axis; 2], terms: &[Term], blocks: &[Block]) -> Self {
         let (rows, starts) = sort_rows([b, c], terms);
+        let rows_of = |bin: u8| {
+            let lists = c.bins * terms.len();
+            (starts[usize::from(bin + 1) * lists] - starts[usize::from(bin) * lists]) as usize
+        };
+        let again = b.program.iter().map(|step| rows_of(step.bin)).sum::<usize>();
+        let again = again.saturating_sub(rows.len());
+        let is_direct = again / L::Element::BITS + b.program.len() * c.bins / 3 <= b.bins * c.bins;
+        let each_bin = Vec::from_iter((0..b.bins as u8).map(Addition::of_bin));
         let (mut labels, mut restarts, mut words) = (Vec::new(), Vec::new(), Vec::new());
         for c_bin in 0..c.bins {
-            for addition in &b.program {
+            for addition in if is_direct { &b.program } else { &each_bin } {
                 restarts.extend(addition.restarts.then_some(words.len()));
                 let place = (usize::from(addition.to) * c.bins + c_bin) as u16;
                 let bin = usize::from(addition.bin) * c.bins + c_bin;
@@ -53,7 +65,8 @@ impl<L: Lanes> Words<L> {
                 lanes[word] = bits;
             }
         }
-        Self { labels, restarts, lanes }
+        let afterwards = (!is_direct).then(|| (b, vec![zero; b.bins * c.bins]));
+        Self { labels, restarts, lanes, afterwards }
     }
 
     pub fn len(&self) -> usize {
@@ -63,15 +76,20 @@ impl<L: Lanes> Words<L> {
     /// Sums the gains of the rows that one lane of block `a` shares with each lane of block `d`.
     /// For each slot of `b`, `by_b` gets the sum in each bin of `c`.
     #[inline(always)]
-    pub fn count(&self, simd: L::Simd, (a, lane): (usize, usize), d: usize, by_b: &mut [L]) {
-        let [a, d] = [a, d].map(|block| &self.lanes[block * self.len()..][..self.len()]);
+    pub fn count(&mut self, simd: L::Simd, (a, lane): (usize, usize), d: usize, by_b: &mut [L]) {
+        let count = self.len();
+        let [a, d] = [a, d].map(|block| &self.lanes[block * count..][..count]);
+        let sums = self.afterwards.as_mut().map_or(&mut *by_b, |(_, bins)| bins);
         for ends in self.restarts.windows(2) {
             let (words, mut sum) = (ends[0]..ends[1], L::splat(simd, 0));
             let bits = a[words.clone()].iter().zip(&d[words.clone()]);
             for (&(gain, place), (a, d)) in self.labels[words].iter().zip(bits) {
                 sum = sum + d.shared_bits(a.element(lane), gain);
-                by_b[usize::from(place)] = sum;
+                sums[usize::from(place)] = sum;
             }
+        }
+        if let Some((b, bins)) = &self.afterwards {
+            b.sum_rows(bins, by_b);
         }
     }
 }

@@ -69,7 +69,7 @@ impl Candidate {
 #[derive(Clone, Debug)]
 pub(crate) struct Ranking {
     pub objective: Objective,
-    capacity: usize,
+    pub capacity: usize,
     /// In no order. The others hold places in this, which are cheaper to move.
     rules: Vec<Candidate>,
     best_first: Vec<u32>,

@@ -42,7 +42,7 @@ impl Plane {
                 Some(NARROW_TOTAL / rows - 0.51).filter(|mean| (2.0..mean_gain).contains(mean));
             return coarse.into_iter().chain([mean_gain]).map(with_mean).collect();
         }
-        let error = |plane: &Self| (plane.gain / plane.loss / slope).ln().abs();
+        let error = |plane: &Self| (plane.slope() / slope).max(slope / plane.slope());
         let nearest = |room: f64, round: fn(f64) -> f64| {
             let with_smaller = |smaller: usize| {
                 let (smaller, narrow) = (smaller as f64, room == NARROW_TOTAL);

@@ -78,7 +78,8 @@ impl<'a> Quick<'a> {
     /// small rule's reach. They are found without floors, by a metric that any signal raises.
     fn guides(&self, judge: &Judge<'_>, parents: usize, effort: Effort) -> Vec<Candidate> {
         let floors = judge.objective.floors;
-        if parents >= BEAM / 2 && floors == Floors::default() || self.monitor.cancelled() {
+        let are_enough = parents >= judge.ranking().capacity.min(BEAM / 2);
+        if are_enough && floors == Floors::default() || self.monitor.cancelled() {
             return Vec::new();
         }
         let objective = judge.objective.guide(self.space.training.total);

@@ -75,9 +75,9 @@ impl<'a> Prediction<'a> {
     pub(super) fn classes(&self, order: &[u8]) -> Vec<u8> {
         let mut classes = vec![UNANSWERED; self.rows()];
         // A pass for each step vectorises, where a look-up for each row would not.
-        for (step, &class) in (0..).zip(&self.classes) {
+        for (step, number) in (0..).zip(self.classes.iter().map(|&class| order[class])) {
             for (own, &decider) in classes.iter_mut().zip(&self.steps) {
-                *own = if decider == step { order[class] } else { *own };
+                *own ^= (*own ^ number) * u8::from(decider == step);
             }
         }
         classes

@@ -48,7 +48,10 @@ pub fn alternatives(metric: Metric, outcome: &Outcome) -> Markup {
         html! {
             .option data-rank=(rank) data-rule=(rule.text) data-needs=(json!(rule.text.sources())) {
                 b { (score(metric, rule.score)) }
-                span { code { (rule.text) } @if rank == 0 { " " span.tag { "recommended" } } }
+                span {
+                    code { (rule.text) }
+                    @if Some(rule) == outcome.recommended.as_ref() { " " span.tag { "recommended" } }
+                }
                 small {
                     "sensitivity " (share(rule.counts.sensitivity()))
                     ", specificity " (share(rule.counts.specificity()))

@@ -105,7 +105,8 @@ pub fn ladder(result: &RulesResult, outcome: &Outcome) -> Markup {
     let score =
         score.map(|(of, items)| other(&format!("A score of {}", counted(items, "item")), of));
     let black_box = reference.black_box.map(|of| other("A black box", of));
-    let rungs = Vec::from_iter(sizes.chain(score).chain(black_box));
+    let vote = outcome.by_margin.then(|| rung(&format!("This {}", noun(result)), own));
+    let rungs = Vec::from_iter(sizes.chain(vote).chain(score).chain(black_box));
     let lead = format!(
         "{} on the same unseen rows, from the simplest model to one that no one could remember: \
          boosted trees blended with a logistic model.{}",

@@ -1,5 +1,6 @@
 """Every command and estimator on generated tables of many shapes, beside a peer or a floor."""
 
+import warnings
 from collections.abc import Iterator
 from functools import partial
 
@@ -70,6 +71,7 @@ def estimators() -> Iterator[list[object]]:
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", thumbrule.ThumbruleWarning)
     print_table(
         "Commands with default options, in seconds; inspect only reads, so it is the floor",
         ["Table", *COMMANDS],

@@ -215,6 +215,7 @@ impl Search {
     fn warm_up(&self, plan: Plan, prover: &Prover<'_>, monitor: &dyn Monitor) -> Vec<Leaders> {
         /// The share of a proof's time that is worth spending to raise its bar first.
         const WARM_SHARE: f64 = 0.05;
+        /// The seconds of a proof that is too short to gain from many seeds.
         const BRIEF: f64 = 0.03;
         let quick = Quick::new(&self.space, monitor);
         let (mut lists, mut proven) = (Vec::<Vec<Candidate>>::new(), Vec::new());

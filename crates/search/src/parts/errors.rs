@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use fearless_simd::{prelude::*, u64x8};
-use rayon::prelude::*;
 
 use super::frames::Fate;
 use crate::space::{Side, Space, Training, ones};
@@ -89,7 +88,7 @@ impl Errors {
             }
             list
         };
-        Key::ALL.into_par_iter().map(by).collect()
+        Key::ALL.map(by).into()
     }
 
     /// The words that hold every row.

@@ -17,6 +17,9 @@ use errors::Errors;
 use frames::Frame;
 use walk::{Mode, Walk, prefix_cycles};
 
+/// For each row, to work out the mistakes that the bar allows.
+const ALLOWANCE_CYCLES: f64 = 1000.0;
+
 /// The conditions of a space, as this search needs them.
 #[derive(Debug)]
 pub(crate) struct Lists {
@@ -34,6 +37,7 @@ impl Lists {
         let (sides, words) = (space.conditions.len() as f64, space.training.len().div_ceil(64));
         let prefixes = sides.powi(size as i32 - 2) * Frame::all(size).len() as f64 / 4.0;
         (prefixes + 6.0 * sides) * prefix_cycles(words)
+            + ALLOWANCE_CYCLES * space.training.len() as f64
     }
 }
 

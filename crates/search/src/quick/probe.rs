@@ -1,13 +1,18 @@
 //! The step of the quick search: try every split as the last condition beside a few fixed ones.
 
+use std::cell::LazyCell;
+
 use rayon::prelude::*;
 
-use crate::bound::{Block, Lanes, Survivors, sort_into_runs};
+use crate::bound::{Block, Element, LANES, Lanes, Survivors, sort_into_runs};
 use crate::judge::{Covered, Judge, Pass, Sieve};
+use crate::objective::Mass;
 use crate::space::{Side, Space, ones};
 
 /// A block is sparse if at most one row in this many is on the smaller side of any split.
 pub(crate) const SPARSE: usize = 5;
+/// From this many rows, counting bits is faster than adding rows.
+const LONG: usize = 4000;
 /// The octant of a row that is not covered.
 const OMITTED: u8 = 8;
 
@@ -49,17 +54,22 @@ pub(crate) fn probe<L: Lanes>(
     pass: &Pass,
 ) -> bool {
     let others = std::array::from_fn(|variable| fixed.get(variable).copied().unwrap_or(0));
+    let by_bits = judge.space.training.weights.is_none() && judge.space.training.len() >= LONG;
     for run in blocks.chunk_by(|a, b| a.block.scope == b.block.scope) {
         let scopes = fixed.iter().map(|&side| judge.space.split_of(side).scope);
         let Some(covered) = Covered::by(judge, scopes.chain([run[0].block.scope])) else {
             continue;
         };
-        let rows = Octants::new(judge, fixed, &covered, pass);
-        let total = rows.totals.iter().copied().map(i64::from).sum();
+        let rows = LazyCell::new(|| Octants::new(judge, fixed, &covered, pass));
+        let total = match by_bits {
+            true => uniform_gain(pass, covered.mass).into(),
+            false => rows.totals.iter().copied().map(i64::from).sum(),
+        };
         let mut sieve = Sieve::<L>::new(simd, judge, pass, covered.mass);
         for Probed { block, exceptions } in run {
             let octants = match exceptions {
                 Some(exceptions) => rows.sum_sparse(simd, block, exceptions, pass),
+                None if by_bits => sum_by_bits(simd, judge.space, (block, fixed), pass),
                 None => rows.sum_dense(simd, block),
             };
             let (spread, least) = (L::spread(&octants), sieve.least_spread(total));
@@ -71,6 +81,35 @@ pub(crate) fn probe<L: Lanes>(
         sieve.flush();
     }
     true
+}
+
+/// The gain of some rows that have no weights.
+fn uniform_gain(pass: &Pass, rows: Mass) -> i32 {
+    let gains = &pass.gains.of_row;
+    gains[0] * rows.events as i32 + gains[gains.len() - 1] * rows.others as i32
+}
+
+/// Counts the cells of each split by itself.
+#[inline(always)]
+fn sum_by_bits<L: Lanes>(
+    simd: L::Simd,
+    space: &Space,
+    (block, fixed): (&Block, &[Side]),
+    pass: &Pass,
+) -> [L; 8] {
+    let (mut sums, mut sides) = ([[Default::default(); LANES]; 8], [&[0], fixed].concat());
+    for lane in 1..=block.positions.len() {
+        sides[0] = block.sides[lane];
+        for (sums, cells) in sums.iter_mut().zip(space.cells(&sides).as_chunks::<2>().0) {
+            let [outside, inside] = cells.map(|cell| uniform_gain(pass, cell));
+            [sums[0], sums[lane]] = [inside + outside, inside - outside].map(Element::narrowed);
+        }
+    }
+    let mut octants = [L::splat(simd, 0); 8];
+    for (octant, sums) in octants.iter_mut().zip(&sums) {
+        *octant = L::load(simd, sums);
+    }
+    octants
 }
 
 /// The covered rows, by their answers to the fixed splits.

@@ -73,6 +73,22 @@ fn whole_weights_equal_repeated_rows() {
     assert_eq!(on_threads(2, &case, Plan::EXACT), on_threads(2, &repeated, Plan::EXACT));
 }
 
+/// A long table is probed by its bits, and a weighted one row by row.
+#[test]
+fn long_tables_are_probed_as_their_weighted_rows_are() {
+    for seed in 0..6 {
+        let mut case = Case::new(seed, 1500, 9, 3).steered();
+        let times: Vec<usize> = (0..1500).map(|_| case.random.random_range(2..5)).collect();
+        let rows: Vec<u32> = (0..1500).flat_map(|row| vec![row; times[row as usize]]).collect();
+        (case.options.plain, case.options.max_conditions, case.weights) = (true, 1, None);
+        let mut repeated = case.clone();
+        repeated.table = case.table.take(&rows);
+        repeated.events = rows.iter().map(|&row| case.events[row as usize]).collect();
+        case.weights = Some(times.iter().map(|&times| times as f64).collect());
+        assert_eq!(on_threads(1, &case, Plan::QUICK), on_threads(1, &repeated, Plan::QUICK));
+    }
+}
+
 #[test]
 fn scaling_the_weights_changes_nothing() {
     for seed in 0..22 {

@@ -81,6 +81,7 @@ fn long_tables_are_probed_as_their_weighted_rows_are() {
         let times: Vec<usize> = (0..1500).map(|_| case.random.random_range(2..5)).collect();
         let rows: Vec<u32> = (0..1500).flat_map(|row| vec![row; times[row as usize]]).collect();
         (case.options.plain, case.options.max_conditions, case.weights) = (true, 1, None);
+        case.options.required.truncate(1);
         let mut repeated = case.clone();
         repeated.table = case.table.take(&rows);
         repeated.events = rows.iter().map(|&row| case.events[row as usize]).collect();

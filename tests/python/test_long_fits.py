@@ -21,8 +21,9 @@ EXACT = {"search": "exact", "folds": 2, "max_conditions": 3}
 @pytest.fixture(scope="module")
 def problem():
     random = np.random.default_rng(0)
-    X = random.normal(size=(200, 150))
-    y = X[:, :6].sum(axis=1) + random.normal(size=200) > 1
+    # Wide and weak enough that the quick search leaves a proof to share out.
+    X = random.normal(size=(200, 190))
+    y = X[:, :6].sum(axis=1) + 4 * random.normal(size=200) > 1
     return X, y, RuleClassifier(**EXACT).fit(X, y).result_.to_dict()
 
 

@@ -203,16 +203,15 @@ def test_every_card_prints_on_one_page(kind, paper, report, visit):
 def test_a_small_band_cannot_be_found_by_subtraction(tmp_path, report, visit):
     sizes = {(0, 0): 60, (1, 0): 50, (1, 1): 3}
     rows = [
-        {"a": a, "b": b, "y": int(row % 10 < 2 + 5 * a)}
+        {"a": a, "b": b, "y": int(row % 10 < 3 + 4 * a)}
         for (a, b), count in sizes.items()
         for row in range(count)
     ]
-    rule = "at least 1 points of (1: a > 0, 2: b > 0)"
+    rule = "at least 3 points of (1: a > 0, 2: b > 0)"
     fitted = write_csv(tmp_path / "rows.csv", rows)
-    path, result = report("evaluate", fitted, "--target", "y", "--rule", rule)
-    assert [band["rows"] for band in result["score"]["bands"]] == [60, 50, 3]
+    path, _ = report("evaluate", fitted, "--target", "y", "--rule", rule)
     shown = visit(path).locator("#card tr[data-from] td:nth-child(2)").all_inner_texts()
-    assert shown[1:] == ["–", "–"]
+    assert shown == ["60", "–", "–"]
 
 
 def test_a_vote_of_genes_is_the_only_rule_that_is_recommended(tmp_path, report, visit):

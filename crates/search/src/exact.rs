@@ -25,6 +25,9 @@ impl<'a> Exact<'a> {
     /// Returns whether it finished. `advance` gets the work of each tile.
     pub fn run(&self, monitor: &dyn Monitor, advance: impl Fn(u64) + Sync) -> bool {
         let (judge, layout) = (self.judge, self.layout);
+        if layout.sides.is_empty() {
+            return true;
+        }
         let tiles = (0..self.places()).filter_map(|place| self.tile(place));
         for_each_task(
             judge,

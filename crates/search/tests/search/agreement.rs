@@ -259,3 +259,10 @@ fn the_routes_agree_on_larger_tables() {
         }
     });
 }
+
+#[test]
+fn a_table_without_a_split_is_proven_to_have_no_rule() {
+    let mut case = Case::new(0, 8, 1, 2);
+    case.table = Table::new(vec![Column::number("flat", vec![7.0; 8])]).unwrap();
+    check(&case, 0);
+}
